@@ -1,0 +1,1 @@
+"""Rumbo: a workflow engine for campaigns, conversations, approvals and webhooks."""

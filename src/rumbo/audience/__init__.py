@@ -1,0 +1,1 @@
+"""The people whom workflows are about: subscribers, their tags and their events."""

@@ -1,0 +1,75 @@
+"""What may be said about a subscriber, and how it is tidied on the way in."""
+
+import re
+from typing import Annotated, Any
+
+import phonenumbers
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from rumbo.engine.model import Json, Model, Name, Zone, example
+from rumbo.engine.subscriber import Tags, clean_email, merge, retag
+from rumbo.errors import Invalid
+
+
+def clean_phone(number: str, country: str | None = None) -> str:
+    """The number in E.164. Without a country it must be written internationally."""
+    try:
+        parsed = phonenumbers.parse(number, country)
+    except phonenumbers.NumberParseException:
+        raise ValueError("Write the number with + and its country code.") from None
+    reason = phonenumbers.is_possible_number_with_reason(parsed)
+    if reason != phonenumbers.ValidationResult.IS_POSSIBLE:
+        raise ValueError("This number has too many or too few digits for its country.")
+    return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
+
+
+def _locale(tag: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}", tag.strip()):
+        raise ValueError("Write the locale as a language tag, such as es or pt-BR.")
+    language, *rest = re.split("[-_]", tag.strip())
+    return "-".join([language.lower(), *(p.upper() if len(p) == 2 else p for p in rest)])
+
+
+def _blank_is_missing(value: Any) -> Any:
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+_Blankable = BeforeValidator(_blank_is_missing)
+Email = Annotated[str, Field(max_length=320), AfterValidator(clean_email)]
+Phone = Annotated[str, Field(max_length=50), AfterValidator(clean_phone)]
+Locale = Annotated[str, AfterValidator(_locale)]
+
+
+class Profile(Model):
+    """Changes only the fields that it carries. Null clears one."""
+
+    model_config = example(
+        {"email": "ana@example.com", "name": "Ana", "attributes": {"plan": "pro"}}
+    )
+
+    email: Annotated[Email | None, _Blankable] = None
+    phone: Annotated[Phone | None, _Blankable] = None
+    name: Annotated[Annotated[str, Field(max_length=500)] | None, _Blankable] = None
+    timezone: Annotated[Zone | None, _Blankable] = None
+    locale: Annotated[Locale | None, _Blankable] = None
+    tags: Tags | None = None
+    """Replaces the list."""
+    attributes: dict[Name, Any] | None = None
+    """Merged by key; null deletes one."""
+
+    def applied_to(self, subscriber: Json) -> Json:
+        changed = {**subscriber, **{name: getattr(self, name) for name in self.model_fields_set}}
+        if "tags" in self.model_fields_set:
+            changed["tags"] = retag([], self.tags or [], [])
+        if "attributes" in self.model_fields_set:
+            try:
+                changed["attributes"] = merge(subscriber["attributes"], self.attributes or {})
+            except ValueError as error:
+                raise Invalid.at("attributes", str(error)) from None
+        return changed
+
+
+class NamedProfile(Profile):
+    model_config = example({"external_id": "cust-41", "email": "ana@example.com"})
+
+    external_id: Name

@@ -1,0 +1,121 @@
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from rumbo.audience.profiles import NamedProfile, Profile
+from rumbo.audience.subscribers import find_subscribers, load_subscribers, save_subscribers
+from rumbo.db.runtime import Row, Tx
+from rumbo.engine.model import Json, Model, Name, example
+from rumbo.engine.subscriber import TagChange, retag
+from rumbo.errors import Invalid, NotFound
+from rumbo.web.access import requires
+from rumbo.web.paging import Answer, Page, Paging
+from rumbo.web.permissions import permission
+from rumbo.web.routing import api_router
+
+router = api_router("Subscribers")
+
+MAX_BATCH = 1_000
+
+Reading = Annotated[
+    Tx, requires(permission("subscribers:read", "See subscribers and their events", "viewer"))
+]
+Writing = Annotated[
+    Tx, requires(permission("subscribers:write", "Create and change subscribers", "editor"))
+]
+
+
+class Subscriber(Answer):
+    external_id: str
+    email: str | None
+    phone: str | None
+    name: str | None
+    timezone: str | None
+    locale: str | None
+    tags: list[str]
+    attributes: dict[str, Any]
+    created_at: datetime
+    updated_at: datetime
+
+
+class SubscriberBatch(Model):
+    model_config = example({"subscribers": [{"external_id": "cust-41", "tags": ["vip"]}]})
+
+    subscribers: list[NamedProfile] = Field(max_length=MAX_BATCH)
+
+
+class Accepted(Answer):
+    count: int
+
+
+async def subscriber_id(tx: Tx, external_id: str) -> int:
+    found = await find_subscribers(tx, [external_id])
+    if external_id not in found:
+        raise NotFound(f"There is no subscriber '{external_id}'.")
+    return found[external_id]
+
+
+async def subscriber_filter(tx: Tx, external_id: str | None) -> int | None:
+    """The id to narrow a list by. An unknown subscriber has none, so the list is empty."""
+    if external_id is None:
+        return None
+    return (await find_subscribers(tx, [external_id])).get(external_id, 0)
+
+
+async def describe_subscribers(tx: Tx, rows: Sequence[Row]) -> list[Subscriber]:
+    """The rows have `id`, `created_at` and `updated_at`."""
+    loaded = await load_subscribers(tx, [row["id"] for row in rows])
+    return [Subscriber(**loaded[row["id"]], **row) for row in rows if row["id"] in loaded]
+
+
+@router.get("/subscribers")
+async def list_subscribers(
+    tx: Reading, paging: Paging, tag: str | None = None, email: str | None = None
+) -> Page[Subscriber]:
+    filters = {
+        "s.id IN (SELECT subscriber_id FROM subscriber_tags"
+        " WHERE project_id = current_project() AND tag = {0})": tag,
+        "s.email_key = {0}": email and email.lower(),
+    }
+    select = "SELECT id, created_at, updated_at FROM subscribers s"
+    rows, cursor = await paging.fetch(tx, select, filters, "s", newest_first=False)
+    return Page(items=await describe_subscribers(tx, rows), next=cursor)
+
+
+@router.post("/subscribers/batch")
+async def save_subscriber_batch(tx: Writing, batch: SubscriberBatch) -> Accepted:
+    """Saves all of them or, if one is invalid, none."""
+    await save_subscribers(tx, [(one.external_id, one.applied_to) for one in batch.subscribers])
+    return Accepted(count=len(batch.subscribers))
+
+
+@router.get("/subscribers/{external_id}")
+async def get_subscriber(tx: Reading, external_id: Name) -> Subscriber:
+    rows = await tx.fetch(
+        "SELECT id, created_at, updated_at FROM subscribers WHERE id = $1",
+        await subscriber_id(tx, external_id),
+    )
+    [subscriber] = await describe_subscribers(tx, rows)
+    return subscriber
+
+
+@router.put("/subscribers/{external_id}")
+async def save_subscriber(tx: Writing, external_id: Name, profile: Profile) -> Subscriber:
+    """Creates the subscriber, or changes the fields that the body carries."""
+    await save_subscribers(tx, [(external_id, profile.applied_to)])
+    return await get_subscriber(tx, external_id)
+
+
+@router.post("/subscribers/{external_id}/tags")
+async def change_tags(tx: Writing, external_id: Name, change: TagChange) -> Subscriber:
+    def edit(subscriber: Json) -> Json:
+        try:
+            return subscriber | {"tags": retag(subscriber["tags"], change.add, change.remove)}
+        except ValueError as error:
+            raise Invalid.at("add", str(error)) from None
+
+    await subscriber_id(tx, external_id)
+    await save_subscribers(tx, [(external_id, edit)])
+    return await get_subscriber(tx, external_id)

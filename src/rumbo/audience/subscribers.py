@@ -1,0 +1,168 @@
+"""Reading and writing subscribers, always many at a time."""
+
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+
+from rumbo.db.runtime import Tx, dumps
+from rumbo.engine.model import Json
+from rumbo.engine.paths import Parts
+from rumbo.engine.subscriber import SubscriberChanged
+from rumbo.hooks import Hook
+
+Subscribers = dict[int, Json]
+"""By id, each as the `subscriber` of a run's context."""
+
+# Adds one part of the context to each subscriber. It gets the paths below that part which the
+# workflow reads, where `()` is all of it.
+PartLoader = Callable[[Tx, Subscribers, set[Parts]], Awaitable[None]]
+_PARTS: dict[str, PartLoader] = {}
+
+subscribers_changed: Hook[[Tx, Mapping[int, SubscriberChanged]], None] = Hook()
+
+_COLUMNS = ("external_id", "email", "phone", "name", "timezone", "locale", "attributes")
+_READ = f"SELECT id, {', '.join(_COLUMNS)} FROM subscribers WHERE id = ANY($1)"
+# One lock order everywhere, or two overlapping batches deadlock.
+_LOCKED = " ORDER BY id FOR NO KEY UPDATE"
+_ROWS = f"""
+unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
+       $8::text[], $9::bigint[]) AS new ({", ".join(_COLUMNS)}, email_key, id)
+"""
+_INSERT = f"""
+INSERT INTO subscribers ({", ".join(_COLUMNS)}, email_key, created_at, updated_at)
+SELECT external_id, email, phone, name, timezone, locale, attributes::jsonb, email_key, $10, $10
+FROM {_ROWS}
+ON CONFLICT (project_id, external_id) DO NOTHING
+RETURNING external_id, id
+"""
+_UPDATE = f"""
+UPDATE subscribers s
+SET email = new.email, email_key = new.email_key, phone = new.phone, name = new.name,
+    timezone = new.timezone, locale = new.locale, attributes = new.attributes::jsonb,
+    updated_at = $10
+FROM {_ROWS} WHERE s.id = new.id
+"""
+
+
+def subscriber_part(name: str) -> Callable[[PartLoader], PartLoader]:
+    """Registers a part of `subscriber` that is loaded only for workflows that read it."""
+
+    def register(load: PartLoader) -> PartLoader:
+        _PARTS[name] = load
+        return load
+
+    return register
+
+
+def blank_subscriber(external_id: str) -> Json:
+    return {**dict.fromkeys(_COLUMNS), "external_id": external_id, "attributes": {}, "tags": []}
+
+
+async def find_subscribers(tx: Tx, external_ids: Iterable[str]) -> dict[str, int]:
+    rows = await tx.fetch(
+        "SELECT external_id, id FROM subscribers"
+        " WHERE project_id = current_project() AND external_id = ANY($1)",
+        list(external_ids),
+    )
+    return {row["external_id"]: row["id"] for row in rows}
+
+
+async def lock_subscribers(tx: Tx, ids: Collection[int]) -> None:
+    await tx.execute(
+        f"SELECT count(*) FROM (SELECT FROM subscribers WHERE id = ANY($1){_LOCKED}) locked", ids
+    )
+
+
+async def load_subscribers(
+    tx: Tx, ids: Collection[int], reading: Collection[Parts] = (), lock: bool = False
+) -> Subscribers:
+    """`reading` names the paths of the context that will be read."""
+    if not ids:
+        return {}
+    subscribers: Subscribers = {
+        row[0]: {
+            "external_id": row[1],
+            "email": row[2],
+            "phone": row[3],
+            "name": row[4],
+            "timezone": row[5],
+            "locale": row[6],
+            "attributes": row[7],
+            "tags": [],
+        }
+        for row in await tx.fetch(_READ + _LOCKED if lock else _READ, list(ids))
+    }
+    # A statement of its own, so that it sees what a writer whom the lock waited for has done.
+    for subscriber_id, tag in await tx.fetch(
+        "SELECT subscriber_id, tag FROM subscriber_tags WHERE subscriber_id = ANY($1)"
+        " ORDER BY subscriber_id, tag",
+        list(subscribers),
+    ):
+        subscribers[subscriber_id]["tags"].append(tag)
+    for name, load in _PARTS.items():
+        if below := {path[2:] for path in reading if path[:2] == ("subscriber", name)}:
+            await load(tx, subscribers, below)
+    return subscribers
+
+
+async def save_subscribers(
+    tx: Tx, edits: Sequence[tuple[str, Callable[[Json], Json]]]
+) -> dict[str, int]:
+    """Applies each edit, in order, to the subscriber with that external id, who may be new."""
+    ids = await find_subscribers(tx, {external_id for external_id, _ in edits})
+    stored = await load_subscribers(tx, ids.values(), lock=True)
+    before = {external_id: stored[id] for external_id, id in ids.items() if id in stored}
+    after = dict(before)
+    for external_id, edit in edits:
+        after[external_id] = edit(after.get(external_id) or blank_subscriber(external_id))
+
+    new = [_row(after[external_id]) for external_id in sorted(after.keys() - before.keys())]
+    ids = {external_id: ids[external_id] for external_id in before}
+    ids.update((row[0], row[1]) for row in await tx.write(_INSERT, new, tx.now))
+    changes = {id: SubscriberChanged(before.get(name), after[name]) for name, id in ids.items()}
+    await store_changes(tx, changes)
+    # Whoever is left was created by another transaction in the meantime.
+    if overtaken := [edit for edit in edits if edit[0] not in ids]:
+        ids |= await save_subscribers(tx, overtaken)
+    return ids
+
+
+async def ensure_subscribers(tx: Tx, external_ids: Collection[str]) -> dict[str, int]:
+    """Their ids, after creating those who are new."""
+    ids = await find_subscribers(tx, external_ids)
+    if new := [(external_id, dict) for external_id in external_ids if external_id not in ids]:
+        ids |= await save_subscribers(tx, new)
+    return ids
+
+
+async def store_changes(tx: Tx, changes: Mapping[int, SubscriberChanged]) -> None:
+    """Writes only what differs. The subscribers are locked, or have just been inserted."""
+    changes = {id: change for id, change in changes.items() if change.before != change.after}
+    updated, added, removed = [], [], []
+    for id, change in changes.items():
+        before, after = change.before, change.after
+        if before and any(before[name] != after[name] for name in _COLUMNS):
+            updated.append(_row(after, id))
+        had = before["tags"] if before else []
+        if had != after["tags"]:
+            added += [(id, tag) for tag in after["tags"] if tag not in had]
+            removed += [(id, tag) for tag in had if tag not in after["tags"]]
+    await tx.write(_UPDATE, updated, tx.now)
+    await tx.write(
+        "INSERT INTO subscriber_tags (subscriber_id, tag)"
+        " SELECT * FROM unnest($1::bigint[], $2::text[])",
+        added,
+    )
+    await tx.write(
+        "DELETE FROM subscriber_tags t USING unnest($1::bigint[], $2::text[]) AS gone (id, tag)"
+        " WHERE t.subscriber_id = gone.id AND t.tag = gone.tag",
+        removed,
+    )
+    if changes:
+        await subscribers_changed(tx, changes)
+
+
+def _row(subscriber: Json, id: int | None = None) -> tuple[object, ...]:
+    email = subscriber["email"]
+    return (
+        *(subscriber[name] for name in _COLUMNS[:-1]),
+        *(dumps(subscriber["attributes"]), email and email.lower(), id),
+    )

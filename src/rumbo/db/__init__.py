@@ -1,0 +1,1 @@
+"""PostgreSQL: connections, tenancy, migrations and the embedded server."""

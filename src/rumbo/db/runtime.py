@@ -1,0 +1,179 @@
+"""A process's connections, and the transactions that scope every query to one project."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+from uuid import UUID
+
+import asyncpg
+import orjson
+
+from rumbo.db.connection import ALL_PROJECTS, Access, Connection, Pool, open_pool
+from rumbo.db.waking import wake_lanes
+from rumbo.engine.project import SYSTEM, Actor, Project, ProjectSettings, World
+from rumbo.errors import NotFound
+from rumbo.providers.guard import Guard
+from rumbo.providers.network import Network
+from rumbo.settings import Settings
+from rumbo.vault import Vault
+
+T = TypeVar("T")
+Row = asyncpg.Record
+
+# The database is away or busy: the same work will succeed later.
+UNAVAILABLE = (
+    OSError,
+    asyncpg.ConnectionDoesNotExistError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.LockNotAvailableError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
+
+# Batches look rows up by key, on tables that go from empty to millions between two runs of
+# ANALYZE. Left to those statistics, the planner scans whole tables for them.
+_BY_INDEX = (
+    "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
+    "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;"
+    "SET LOCAL plan_cache_mode = force_generic_plan;"
+)
+_UNSYNCED = "SET LOCAL synchronous_commit = off"
+_PROJECT = """
+SELECT id, name, timezone, is_test, settings::text, clock_timestamp() + clock_offset
+FROM projects WHERE id = $1
+"""
+
+
+class Tx:
+    """A transaction in which row-level security shows one project's rows."""
+
+    def __init__(self, runtime: "Runtime", db: Connection, project: Project, now: datetime) -> None:
+        self.runtime = runtime
+        self.project = project
+        self.now = now
+        """By the project's clock."""
+        self.actor: Actor = SYSTEM
+        self.to_wake: set[int] = set()
+        """Lanes that get a worker once this has committed."""
+        self.execute, self.fetch = db.execute, db.fetch
+        self.fetchrow, self.fetchval = db.fetchrow, db.fetchval
+
+    @property
+    def world(self) -> World:
+        return World(self.project, self.now)
+
+    async def one(self, what: str, query: str, *args: object) -> Row:
+        """The row that the user has named, or a 404 that says `what` is not there."""
+        row = await self.fetchrow(query, *args)
+        if row is None:
+            raise NotFound(f"There is no {what}.")
+        return row
+
+    async def write(self, query: str, rows: Sequence[Sequence[object]], *args: object) -> list[Row]:
+        """Runs a query that takes one array per column, then `args`. With no rows, does nothing."""
+        return await self.fetch(query, *zip(*rows, strict=True), *args) if rows else []
+
+
+@dataclass
+class Runtime:
+    """What one process holds for as long as it runs."""
+
+    settings: Settings
+    vault: Vault
+    access: Access
+    pool: Pool
+    network: Network
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
+    _shared: dict[Callable[[], Any], Any] = field(default_factory=dict)
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: Settings) -> AsyncIterator["Runtime"]:
+        assert settings.database_url and settings.secret_key
+        vault = Vault(settings.secret_key.get_secret_value())
+        access = await Access.of(settings.database_url.get_secret_value())
+        pool = await open_pool(access, settings.pool_size)
+        network = Network(Guard(settings.allowed_hosts.split(",")))
+        try:
+            yield cls(settings, vault, access, pool, network)
+        finally:
+            await network.close()
+            pool.terminate()
+
+    def shared(self, make: Callable[[], T]) -> T:
+        """The process's one instance of something, made on first use."""
+        if make not in self._shared:
+            self._shared[make] = make()
+        return cast(T, self._shared[make])
+
+    @asynccontextmanager
+    async def _begin(self, setup: str) -> AsyncIterator[Connection]:
+        async with self.pool.acquire() as db:
+            try:
+                await db.execute(f"BEGIN; {setup}")
+                yield db
+                if await db.execute("COMMIT") != "COMMIT":
+                    raise RuntimeError("The transaction had failed, and was rolled back.")
+            except BaseException:
+                with suppress(*UNAVAILABLE):
+                    await db.execute("ROLLBACK")
+                raise
+
+    @asynccontextmanager
+    async def transaction(
+        self,
+        project_id: UUID,
+        by_index: bool = False,
+        first: Callable[[Connection], Awaitable[None]] | None = None,
+    ) -> AsyncIterator[Tx]:
+        """`by_index` is for batch work. `first` runs before the project is read, to create it."""
+        setup = f"SET LOCAL rumbo.project = '{project_id.hex}';{_BY_INDEX if by_index else ''}"
+        async with self._begin(setup) as db:
+            if first:
+                await first(db)
+            row = await db.fetchrow(_PROJECT, project_id)
+            if row is None:
+                raise NotFound("There is no such project.")
+            tx = Tx(self, db, _project(*row[:5]), row[5])
+            yield tx
+        await self.wake(tx.to_wake)
+
+    @asynccontextmanager
+    async def across_projects(self, by_index: bool = False) -> AsyncIterator[Connection]:
+        """Sees every project's rows. A test lists the few modules that may call this."""
+        async with self._begin(f"{ALL_PROJECTS};{_BY_INDEX if by_index else ''}") as db:
+            yield db
+
+    async def wake(self, lanes: Iterable[int]) -> None:
+        if lanes := list(lanes):
+            # A wake-up is only a hint: if it is lost, the sweep finds the work.
+            with suppress(*UNAVAILABLE):
+                async with self._begin(f"{ALL_PROJECTS};{_BY_INDEX}{_UNSYNCED}") as db:
+                    await wake_lanes(db, lanes)
+
+
+@lru_cache(maxsize=4_096)
+def _project(id: UUID, name: str, timezone: str | None, is_test: bool, settings: str) -> Project:
+    return Project(id, name, timezone, is_test, ProjectSettings.model_validate_json(settings))
+
+
+async def retrying_deadlocks(work: Callable[[], Awaitable[T]]) -> T:
+    for attempt in range(4):
+        with suppress(asyncpg.DeadlockDetectedError):
+            return await work()
+        await asyncio.sleep(random.uniform(0, 0.02 * 2**attempt))
+    return await work()
+
+
+def dumps(value: object) -> str | None:
+    """JSON for an array parameter, where asyncpg would take a list for another dimension."""
+    return None if value is None else orjson.dumps(value).decode()

@@ -1,0 +1,1 @@
+"""The one outbox, and the connectors through which everything leaves."""

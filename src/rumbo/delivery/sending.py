@@ -1,0 +1,233 @@
+"""A worker's job on a connector's lane: claim, send and record, until nothing more is due.
+
+No database connection is held while sending. One coroutine does all the bookkeeping, in small
+groups, while up to one task per connection sends.
+"""
+
+import asyncio
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from rumbo.db.runtime import UNAVAILABLE, Runtime, Tx
+from rumbo.delivery.deliveries import Delivery, load_contents
+from rumbo.delivery.gates import pass_gates
+from rumbo.delivery.leases import LEASE_SECONDS, Lease, take_lease
+from rumbo.delivery.outcomes import Result, judge, record
+from rumbo.engine.templates import Content, RenderError
+from rumbo.logs import log
+from rumbo.providers.base import Broken, Outcome, Rejected, Retry, Sender, Sent, Throttled
+from rumbo.work.lanes import Lane, lane_kind
+
+_LARGEST_CLAIM = 500
+# After this a job gives its connections back, so that workers and lanes take turns.
+_SESSION_SECONDS = 5.0
+_TICK_SECONDS = 0.05
+# Bulk runs are woken this often, so that they go on in batches worth the trip.
+_WAKE_SECONDS = 0.25
+
+
+class Window:
+    """Bounds the messages that are sent but not yet recorded: those that a crash would repeat."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.room = asyncio.Semaphore(size)
+
+
+@dataclass
+class _WorkerWindows:
+    """Fifty in all, for receivers that cannot tell a repeat. Urgent messages have their own."""
+
+    urgent: Window = field(default_factory=lambda: Window(10))
+    bulk: Window = field(default_factory=lambda: Window(40))
+
+
+@lane_kind(
+    "sends",
+    due="(SELECT min(due_at) FROM deliveries WHERE lane_id = lane.id AND due_at IS NOT NULL)",
+    held_until="""(
+        SELECT held_until FROM connectors WHERE id = split_part(lane.key, ' ', 1)::bigint
+    )""",
+)
+async def _work(runtime: Runtime, lane: Lane) -> bool:
+    async with runtime.transaction(lane.project_id, by_index=True) as tx:
+        lease = await take_lease(tx, lane)
+        if lease is None:
+            return False
+        session = _Session(runtime, lane, lease)
+        await session.keep_books(tx, [], claim=True)
+        if len(session.queue) >= lease.connections and not lease.troubled:
+            tx.to_wake.add(lane.id)
+    await session.run()
+    return True
+
+
+class _Session:
+    def __init__(self, runtime: Runtime, lane: Lane, lease: Lease) -> None:
+        self.runtime, self.lane, self.lease = runtime, lane, lease
+        windows = runtime.shared(_WorkerWindows)
+        self.window = windows.urgent if lane.urgent else windows.bulk
+        if lease.provider.deduplicates:
+            self.window = Window(500)
+        self.queue: deque[tuple[Delivery, float]] = deque()
+        """Claimed, each with the time that the rate limit has booked for it."""
+        self.contents: dict[UUID, Content] = {}
+        self.senders: set[asyncio.Task[None]] = set()
+        self.in_flight: dict[int, float] = {}
+        self.answers: list[tuple[Delivery, Outcome]] = []
+        self.changed = asyncio.Event()
+        self.closing = asyncio.Event()
+        self.to_wake: set[int] = set()
+        self.claim_size = lease.connections
+        self.exhausted = False
+        self.began = self.claimed_at = self.recorded_at = self.woke_at = time.monotonic()
+
+    async def run(self) -> None:
+        try:
+            async with self.lease.provider.open(self.runtime.network) as send:
+                while self.queue or self.senders or self.answers or self._wants_more():
+                    self._start_senders(send)
+                    await self._tend()
+        finally:
+            for sender in self.senders:
+                sender.cancel()
+            self._free_room(len(self.answers))
+        async with self.runtime.transaction(self.lane.project_id, by_index=True) as tx:
+            await self.lease.end(tx)
+            tx.to_wake |= self.to_wake
+
+    def _start_senders(self, send: Sender) -> None:
+        for _ in range(min(len(self.queue), self.lease.connections - len(self.senders))):
+            sender = asyncio.create_task(self._send_queued(send))
+            self.senders.add(sender)
+            sender.add_done_callback(self._sender_ended)
+
+    def _sender_ended(self, sender: asyncio.Task[None]) -> None:
+        self.senders.discard(sender)
+        if not self.senders:
+            self.changed.set()
+
+    async def _send_queued(self, send: Sender) -> None:
+        while self.queue and not self.closing.is_set():
+            if (wait := self.queue[0][1] - time.monotonic()) > 0:
+                await asyncio.sleep(min(wait, 2 * _TICK_SECONDS))
+                continue
+            await self.window.room.acquire()
+            now = time.monotonic()
+            if now > self.lease.valid_until:
+                self.closing.set()
+            if self.closing.is_set() or not self.queue or self.queue[0][1] > now:
+                self._free_room(1)
+                continue
+            delivery, _ = self.queue.popleft()
+            self.in_flight[delivery.id] = now
+            try:
+                answer = await self._try(send, delivery)
+            except asyncio.CancelledError:
+                self._free_room(1)
+                raise
+            del self.in_flight[delivery.id]
+            self.answers.append((delivery, answer))
+            if isinstance(answer, Throttled | Broken):
+                self.closing.set()
+            if self._should_record():
+                self.changed.set()
+
+    async def _try(self, send: Sender, delivery: Delivery) -> Outcome:
+        try:
+            return await send(delivery.message(self.contents))
+        except RenderError as error:
+            return Rejected(str(error))
+        except Exception as error:
+            log.exception("provider failed", delivery=delivery.id)
+            return Retry(f"Unexpected {type(error).__name__}.", may_have_arrived=True)
+
+    def _should_record(self) -> bool:
+        return len(self.answers) >= self.window.size // 2 or (
+            bool(self.answers)
+            and ((not self.in_flight and not self.queue) or self.window.room.locked())
+        )
+
+    def _wants_more(self) -> bool:
+        if self.closing.is_set() or len(self.queue) > self.claim_size // 2:
+            return False
+        # While slow sends keep the session open, what has come due since need not wait for them.
+        recheck = self.in_flight and time.monotonic() - self.claimed_at > 2 * _TICK_SECONDS
+        return not self.exhausted or (bool(recheck) and not self.queue)
+
+    async def _tend(self) -> None:
+        if not (self._should_record() or self._wants_more()):
+            self.changed.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TICK_SECONDS):
+                    await self.changed.wait()
+        now = time.monotonic()
+        stuck = any(now - began > 1 for began in self.in_flight.values())
+        if self.runtime.stopping.is_set() or (now - self.began > _SESSION_SECONDS and not stuck):
+            self.closing.set()
+        claim = self._wants_more()
+        renewal_due = self.lease.valid_until - now < LEASE_SECONDS * 0.75
+        if not (claim or self.answers or renewal_due or (self.closing.is_set() and self.queue)):
+            return
+        answers = self.answers[:]
+        queued = len(self.queue)
+        try:
+            async with self.runtime.transaction(self.lane.project_id, by_index=True) as tx:
+                await self.keep_books(tx, answers, claim)
+        except UNAVAILABLE as error:
+            # The answers are kept until the database takes them. Whether a claim held is unknown.
+            log.warning("cannot record sends yet", error=repr(error), unsent=queued)
+            self.closing.set()
+            await asyncio.sleep(0.5)
+            return
+        del self.answers[: len(answers)]
+        self._free_room(len(answers))
+
+    async def keep_books(
+        self, tx: Tx, answers: list[tuple[Delivery, Outcome]], claim: bool
+    ) -> None:
+        lease = self.lease
+        if not await lease.renew(tx):
+            self.closing.set()
+        results = [judge(delivery, answer, lease.provider, tx.now) for delivery, answer in answers]
+        await self._note_trouble(tx, [answer for _, answer in answers])
+        if self.closing.is_set():
+            await lease.release(tx, [delivery.id for delivery, _ in self.queue])
+            self.queue.clear()
+        elif claim:
+            results += await self._claim(tx)
+        await record(tx, lease.id, results)
+        if not self.lane.urgent:
+            self.to_wake |= tx.to_wake | {d.execution_id for d, _ in answers if d.execution_id}
+            tx.to_wake = set()
+            if time.monotonic() - self.woke_at > _WAKE_SECONDS:
+                tx.to_wake, self.to_wake, self.woke_at = self.to_wake, set(), time.monotonic()
+
+    async def _note_trouble(self, tx: Tx, answers: list[Outcome]) -> None:
+        if self.lease.troubled and any(isinstance(answer, Sent | Rejected) for answer in answers):
+            await self.lease.clear_trouble(tx)
+            # The next job takes a full share of the connections.
+            self.closing.set()
+        for answer in answers:
+            if isinstance(answer, Throttled | Broken):
+                await self.lease.hold(tx, answer)
+                break
+
+    async def _claim(self, tx: Tx) -> list[Result]:
+        """Takes about what can be sent in a moment, so that the gates' word is still fresh."""
+        pace = time.monotonic() - self.claimed_at
+        size = self.claim_size * 2 if pace < 0.25 else self.claim_size // 2
+        self.claim_size = min(max(size, self.lease.connections), _LARGEST_CLAIM)
+        claimed = await self.lease.claim(tx, self.claim_size)
+        self.claimed_at, self.exhausted = time.monotonic(), not claimed
+        passed, stopped = await pass_gates(tx, claimed)
+        self.contents |= await load_contents(tx, passed)
+        self.queue += zip(passed, await self.lease.book(tx, len(passed)), strict=True)
+        return stopped
+
+    def _free_room(self, count: int) -> None:
+        for _ in range(count):
+            self.window.room.release()

@@ -1,0 +1,99 @@
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Float,
+    Index,
+    Integer,
+    LargeBinary,
+    PrimaryKeyConstraint,
+    Text,
+    Uuid,
+    text,
+)
+
+from rumbo.db.schema import Instant, optional, required, serial, tenant_table
+
+tenant_table(
+    "connectors",
+    serial(),
+    required("key", Text),
+    required("type", Text),
+    required("channel", Text),
+    required("sealed_config", LargeBinary),
+    required("revision", Integer, "1"),
+    # "throttled" or "broken" while it holds its messages.
+    required("status", Text, "'ok'"),
+    optional("error", Text),
+    optional("held_until", Instant),
+    required("strikes", Integer, "0"),
+    # In real seconds: the rate limit has been spent up to this time.
+    required("booked_until", Float, "0"),
+    required("created_at", Instant),
+    Index("connectors_by_key", "project_id", "key", unique=True),
+    postgresql_with={"fillfactor": 50},
+)
+
+# A worker's lease on some of a connector's connections, and on the deliveries that name it.
+tenant_table(
+    "leases",
+    serial(),
+    required("connector_id", BigInteger),
+    required("connections", Integer),
+    required("expires_at", Instant),
+    Index("leases_by_connector", "connector_id"),
+    postgresql_with={"fillfactor": 50},
+)
+
+tenant_table(
+    "contents",
+    required("digest", Uuid),
+    required("source", Text),
+    PrimaryKeyConstraint("project_id", "digest"),
+)
+
+tenant_table(
+    "deliveries",
+    serial(primary_key=False),
+    required("connector_id", BigInteger),
+    required("lane_id", BigInteger),
+    required("channel", Text),
+    optional("execution_id", BigInteger),
+    optional("run_id", BigInteger),
+    optional("node", Integer),
+    optional("awaited", Integer),
+    optional("subscriber_id", BigInteger),
+    optional("address", Text),
+    optional("payload", JSON),
+    optional("content", Uuid),
+    optional("content_values", JSON),
+    required("zone", Text),
+    optional("locale", Text),
+    optional("topic", Text),
+    required("transactional", Boolean),
+    required("status", Text),
+    # Null once it has ended, and while its run or execution is paused.
+    optional("due_at", Instant),
+    optional("lease_id", BigInteger),
+    required("attempts", Integer, "0"),
+    required("last_try", Boolean, "false"),
+    required("may_have_repeated", Boolean, "false"),
+    optional("reason", Text),
+    optional("response_code", Integer),
+    optional("response", Text),
+    optional("provider_id", Text),
+    required("created_at", Instant),
+    optional("expires_at", Instant),
+    optional("finished_at", Instant),
+    PrimaryKeyConstraint("project_id", "id"),
+    Index("deliveries_due", "lane_id", "due_at", postgresql_where=text("due_at IS NOT NULL")),
+    Index("deliveries_by_execution", "execution_id", "id"),
+    Index("deliveries_by_subscriber", "subscriber_id"),
+    Index(
+        "deliveries_in_trouble",
+        *("project_id", "status", "id"),
+        postgresql_where=text("status IN ('failed', 'dead', 'skipped', 'bounced')"),
+    ),
+    # Room on each page, so that leasing a delivery rewrites no index entry.
+    postgresql_with={"fillfactor": 50},
+)

@@ -1,0 +1,61 @@
+"""The rules for changing a subscriber, which the API and the actions share."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import orjson
+from email_validator import validate_email
+from pydantic import Field, model_validator
+
+from rumbo.engine.model import Json, Model, Name, example
+
+STORED_FIELDS = (
+    *("external_id", "email", "phone", "name", "timezone", "locale"),
+    *("attributes", "tags"),
+)
+MAX_TAGS = 1_000
+MAX_ATTRIBUTE_BYTES = 100_000
+
+Tags = Annotated[list[Name], Field(max_length=MAX_TAGS, json_schema_extra={"x-widget": "tags"})]
+
+
+class TagChange(Model):
+    model_config = example({"add": ["vip"], "remove": ["trial"]})
+
+    add: Tags = Field(default_factory=list)
+    remove: Tags = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for tag in set(self.add) & set(self.remove):
+            raise ValueError(f"The tag '{tag}' is both added and removed.")
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class SubscriberChanged:
+    """An effect. Both sides are the `subscriber` of the context; a new one has no `before`."""
+
+    before: Json | None
+    after: Json
+
+
+def merge(stored: Json, changes: Json) -> Json:
+    """Changes win key by key, and null deletes."""
+    merged = {key: value for key, value in {**stored, **changes}.items() if value is not None}
+    if len(orjson.dumps(merged)) > MAX_ATTRIBUTE_BYTES:
+        raise ValueError(f"Together they may take at most {MAX_ATTRIBUTE_BYTES:,} bytes.")
+    return merged
+
+
+def retag(tags: list[str], add: list[str], remove: list[str]) -> list[str]:
+    changed = sorted({*tags, *add}.difference(remove))
+    if len(changed) > MAX_TAGS:
+        raise ValueError(f"A subscriber has at most {MAX_TAGS:,} tags.")
+    return changed
+
+
+def clean_email(address: str) -> str:
+    """Raises a ValueError that says what is wrong with the address."""
+    checked = validate_email(address.strip(), check_deliverability=False, test_environment=True)
+    return checked.normalized

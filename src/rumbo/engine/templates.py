@@ -1,0 +1,192 @@
+"""Liquid text in a config, and the content of a message."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from datetime import datetime
+from functools import cached_property
+from itertools import takewhile
+from typing import Annotated, Any, ClassVar
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+import orjson
+from liquid import RenderContext
+from liquid.ast import Node
+from liquid.builtin.expressions import Path as LiquidPath
+from liquid.builtin.output import OutputNode
+from liquid.exceptions import LiquidError, LoopIterationLimitError, OutputStreamLimitError
+from liquid.expression import Expression
+from liquid.output import LimitedStringIO
+from pydantic import AfterValidator
+
+from rumbo.engine.liquid import (
+    DIALECTS,
+    MAX_LOOP_ITERATIONS,
+    MAX_OUTPUT,
+    Escaping,
+    Rendering,
+    has_default,
+)
+from rumbo.engine.model import Json, Marked, Name, widget
+from rumbo.engine.paths import Parts, pick
+from rumbo.errors import did_you_mean
+
+_COMPUTED = ("size", "first", "last")
+_CLOCK = ("now", "today")
+
+
+class RenderError(Exception):
+    """One message cannot be written. The text names the cause."""
+
+
+class Template(Marked):
+    """Liquid whose values are printed as they are."""
+
+    widget = "liquid"
+    max_length = 500_000
+    escaping: ClassVar[Escaping] = "text"
+
+    def __init__(self, source: str) -> None:
+        dialect = DIALECTS[self.escaping]
+        try:
+            self._parsed = dialect.from_string(str(source))
+            analysis = self._parsed.analyze()
+        except LiquidError as error:
+            raise ValueError(f"Invalid Liquid: {_explain(error)}") from None
+        except RecursionError:
+            raise ValueError("Invalid Liquid: it is nested too deeply.") from None
+        for name in analysis.filters.keys() - dialect.filters.keys():
+            hint = did_you_mean(name, dialect.filters)
+            raise ValueError(f"Invalid Liquid: there is no filter '{name}'.{hint}")
+        used = (variable.segments for found in analysis.globals.values() for variable in found)
+        self.paths = {path for path in map(_fixed_part, used) if path and path[0] not in _CLOCK}
+        self._reads_clock = any(name in analysis.globals for name in _CLOCK)
+
+    def render(self, values: Json, now: datetime, zone: ZoneInfo) -> str:
+        if self._reads_clock:
+            local = now.astimezone(zone)
+            values = {**values, "now": local.isoformat("T", "seconds"), "today": str(local.date())}
+        context = Rendering(self._parsed, globals=values)
+        context.now, context.zone = now, zone
+        output = LimitedStringIO(MAX_OUTPUT, newline="")
+        try:
+            self._parsed.render_with_context(context, output)
+        except LiquidError as error:
+            raise RenderError(_explain(error)) from None
+        except (ArithmeticError, ValueError, TypeError, LookupError) as error:
+            raise RenderError(f"a filter cannot use its value: {error}") from None
+        return output.getvalue()
+
+    def unguarded_paths(self) -> set[Parts]:
+        """What is printed with neither a `default` nor a test anywhere in the template."""
+        printed: set[Parts] = set()
+        tested: set[Parts] = set()
+        for node in _nodes(self._parsed.nodes, RenderContext(self._parsed)):
+            for expression in node.expressions():
+                if not isinstance(node, OutputNode):
+                    tested.update(_paths(expression))
+                elif not has_default(expression):
+                    printed.update(_paths(expression))
+        return (printed - tested) & self.paths
+
+
+class HtmlTemplate(Template):
+    widget = "liquid-html"
+    escaping = "html"
+
+
+class JsonTemplate(Template):
+    widget = "liquid-json"
+    escaping = "json"
+
+
+class UrlTemplate(Template):
+    widget = "liquid-url"
+    escaping = "url"
+
+
+def _with_templates(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_templates(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_templates(item) for item in value]
+    return Template(value) if isinstance(value, str) else value
+
+
+# Named JSON values in which all text is Liquid.
+Fields = Annotated[dict[Name, Annotated[Any, AfterValidator(_with_templates)]], widget("fields")]
+
+_TEMPLATES = {kind.escaping: kind for kind in (Template, HtmlTemplate, JsonTemplate, UrlTemplate)}
+
+
+def _explain(error: LiquidError) -> str:
+    message = str(error.message)
+    if isinstance(error, LoopIterationLimitError):
+        message = f"loops may repeat at most {MAX_LOOP_ITERATIONS:,} times"
+    elif isinstance(error, OutputStreamLimitError):
+        message = f"the output may be at most {MAX_OUTPUT:,} bytes"
+    token = error.token
+    if token is None or token.start_index < 0:
+        return message
+    line = token.source.count("\n", 0, token.start_index) + 1
+    return f"{message} (line {line})"
+
+
+def _fixed_part(segments: Iterable[object]) -> Parts:
+    """A variable's path as far as it is known before rendering."""
+    fixed = takewhile(lambda part: isinstance(part, str) and part not in _COMPUTED, segments)
+    return tuple(map(str, fixed))
+
+
+def _nodes(nodes: Iterable[Node], context: RenderContext) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        yield from _nodes(node.children(context), context)
+
+
+def _paths(expression: Expression) -> Iterator[Parts]:
+    if isinstance(expression, LiquidPath):
+        yield _fixed_part(expression.path)
+    for child in expression.children():
+        yield from _paths(child)
+
+
+class Content:
+    """The templates of a message, by part. It is stored once, however many people receive it."""
+
+    def __init__(self, parts: dict[str, Template]) -> None:
+        self.parts = parts
+        paths = {path for template in parts.values() for path in template.paths}
+        self.paths = sorted(p for p in paths if not any(p[:n] in paths for n in range(len(p))))
+
+    @cached_property
+    def source(self) -> str:
+        parts = {name: [part.escaping, str(part)] for name, part in self.parts.items()}
+        return orjson.dumps(parts).decode()
+
+    @cached_property
+    def digest(self) -> UUID:
+        return UUID(bytes=hashlib.sha256(self.source.encode()).digest()[:16])
+
+    def values(self, context: Json) -> Json:
+        """All that rendering will read, and no more."""
+        values = pick(context, self.paths)
+        if "workflow" in values:
+            # The one namespace that changes in place as the run goes on.
+            values["workflow"] = deepcopy(values["workflow"])
+        return values
+
+    def render(self, values: Json, now: datetime, zone: ZoneInfo) -> dict[str, str]:
+        rendered = {}
+        for name, template in self.parts.items():
+            try:
+                rendered[name] = template.render(values, now, zone)
+            except RenderError as error:
+                raise RenderError(f"Cannot write the {name}: {error}.") from None
+        return rendered
+
+
+def load_content(source: str) -> Content:
+    parts = orjson.loads(source)
+    return Content({name: _TEMPLATES[escaping](text) for name, (escaping, text) in parts.items()})

@@ -1,0 +1,105 @@
+"""What a provider is. Defining one registers it."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated, ClassVar
+
+from pydantic import Field, SecretStr
+
+from rumbo.engine.model import Json, Model
+from rumbo.providers.network import Network
+
+PROVIDERS: dict[str, type["Provider"]] = {}
+
+Secret = Annotated[SecretStr, Field(max_length=10_000)]
+
+
+@dataclass(slots=True)
+class Message:
+    id: int
+    address: str | None
+    parts: Json
+    """What the action gave, with its templates rendered."""
+    created_at: datetime
+
+
+@dataclass(slots=True, kw_only=True)
+class _Answer:
+    code: int | None = None
+    response: str | None = None
+
+
+@dataclass(slots=True)
+class Sent(_Answer):
+    provider_id: str | None = None
+    result: Json | None = None
+    """Passed to the run that waits for the outcome."""
+
+
+@dataclass(slots=True)
+class Retry(_Answer):
+    """It failed, and may work later. This costs a try."""
+
+    reason: str
+    after: timedelta | None = None
+    may_have_arrived: bool = False
+
+
+@dataclass(slots=True)
+class Rejected(_Answer):
+    """Trying again cannot help."""
+
+    reason: str
+    dead_address: bool = False
+
+
+@dataclass(slots=True)
+class Throttled(_Answer):
+    """The provider wants fewer messages. The connector waits, at no cost of a try."""
+
+    reason: str
+    after: timedelta | None = None
+
+
+@dataclass(slots=True)
+class Broken(_Answer):
+    """No message would get through. The connector holds them all, and says why."""
+
+    reason: str
+    after: timedelta | None = None
+
+
+Outcome = Sent | Retry | Rejected | Throttled | Broken
+Sender = Callable[[Message], Awaitable[Outcome]]
+
+
+class Provider(Model):
+    """The fields are a connector's config, and the docstring is its help."""
+
+    provider_type: ClassVar[str] = ""
+    label: ClassVar[str]
+    channel: ClassVar[str]
+    deduplicates: ClassVar[bool] = False
+    """Whether the receiver can tell that a message is a repeat."""
+    destination_fields: ClassVar[tuple[str, ...]] = ("base_url",)
+    """Changing one of these needs the secrets again, or they could be sent anywhere."""
+
+    rate_per_second: float | None = Field(None, ge=0.001, le=1_000_000)
+    """Over all workers together."""
+    connections: int = Field(100, ge=1, le=1_000)
+    """How many messages may be on their way at once, over all workers together."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: object) -> None:
+        if cls.provider_type:
+            PROVIDERS[cls.provider_type] = cls
+
+    def open(self, network: Network) -> AbstractAsyncContextManager[Sender]:
+        """Gives a function that sends one message, and may be called many times at once."""
+        raise NotImplementedError
+
+    def retry_delay(self, attempts: int) -> timedelta | None:
+        """The wait after this many failed tries, or None when they have run out."""
+        return timedelta(seconds=30) if attempts < 3 else None

@@ -1,0 +1,1 @@
+"""Executions and their runs: how people enter, move in batches and are counted."""

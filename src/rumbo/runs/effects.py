@@ -1,0 +1,46 @@
+"""Storing what a batch of turns has asked for: one write per kind of effect."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeVar
+
+from rumbo.audience.subscribers import store_changes
+from rumbo.db.runtime import Tx
+from rumbo.engine.run import Turn
+from rumbo.engine.subscriber import SubscriberChanged
+
+E = TypeVar("E")
+Writer = Callable[[Tx, list[tuple[Turn, E]]], Awaitable[None]]
+
+_WRITERS: dict[type, Writer[Any]] = {}
+
+
+def writes(effect: type[E]) -> Callable[[Writer[E]], Writer[E]]:
+    """Registers the function that stores every effect of this type in a batch."""
+
+    def register(writer: Writer[E]) -> Writer[E]:
+        _WRITERS[effect] = writer
+        return writer
+
+    return register
+
+
+async def write_effects(tx: Tx, turns: Sequence[Turn]) -> None:
+    by_kind = defaultdict(list)
+    for turn in turns:
+        for effect in turn.effects:
+            by_kind[type(effect)].append((turn, effect))
+    # In the order of registration, so that all batches take their locks in the same order.
+    for kind in sorted(by_kind, key=list(_WRITERS).index):
+        await _WRITERS[kind](tx, by_kind[kind])
+
+
+@writes(SubscriberChanged)
+async def _change_subscribers(tx: Tx, effects: list[tuple[Turn, SubscriberChanged]]) -> None:
+    changes: dict[int, SubscriberChanged] = {}
+    for turn, change in effects:
+        subscriber_id = turn.run.subscriber_id
+        assert subscriber_id is not None
+        first = changes.get(subscriber_id)
+        changes[subscriber_id] = SubscriberChanged(first.before, change.after) if first else change
+    await store_changes(tx, changes)

@@ -1,0 +1,33 @@
+"""The operator's settings, read from RUMBO_* environment variables."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def _default_data_dir() -> Path:
+    return Path("/var/lib/rumbo") if os.geteuid() == 0 else user_data_path("rumbo")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="RUMBO_", env_ignore_empty=True, use_attribute_docstrings=True
+    )
+
+    data_dir: Path = Field(default_factory=_default_data_dir)
+    """Holds the embedded database and the generated master key."""
+    database_url: SecretStr | None = None
+    """An outside PostgreSQL (15 or later) to use instead. It needs RUMBO_SECRET_KEY."""
+    secret_key: SecretStr | None = None
+    """The master key, 16 characters or more. Of several with commas, the first encrypts."""
+    public_url: str | None = None
+    """The base of links in messages. By default, the address served."""
+    allowed_hosts: str = ""
+    """Internal `host` or `host:port` entries, with commas, that tenants may reach."""
+    pool_size: int = Field(10, ge=2)
+    """Database connections per process."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -1,0 +1,8 @@
+from rumbo.engine.trigger import Trigger
+
+
+class Manual(Trigger):
+    """Starts only when a person or a program starts it."""
+
+    trigger_type = "manual"
+    label = "By hand"

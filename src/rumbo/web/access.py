@@ -1,0 +1,58 @@
+"""The one dependency through which every route learns who calls, and gets its transaction."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+
+from rumbo.db.runtime import Runtime, Tx
+from rumbo.errors import Forbidden, NotFound, Unauthorized
+from rumbo.web.callers import CREDENTIALS, Caller
+from rumbo.web.idempotency import claim_idempotency_key
+from rumbo.web.permissions import Permission
+
+_bearer = HTTPBearer(auto_error=False, description="An API key.")
+
+
+class Requires:
+    def __init__(self, permission: Permission) -> None:
+        self.permission = permission
+
+    async def __call__(self, request: Request, _documented: Annotated[Any, Depends(_bearer)]) -> Tx:
+        tx, caller = await _identify(request)
+        if self.permission.name not in caller.permissions:
+            raise Forbidden(f"This needs the scope {self.permission.name}.")
+        tx.actor, request.state.caller, request.state.tx = caller.actor, caller, tx
+        await claim_idempotency_key(request, tx)
+        return tx
+
+
+def requires(permission: Permission) -> Any:
+    """Use as `Annotated[Tx, requires(...)]`. The transaction commits before the answer leaves."""
+    return Depends(Requires(permission))
+
+
+async def _identify(request: Request) -> tuple[Tx, Caller]:
+    claim = next(filter(None, (read(request) for read in CREDENTIALS)), None)
+    if claim is None and "authorization" not in request.headers:
+        raise Unauthorized("Send an API key, as Authorization: Bearer KEY.")
+    if claim is not None:
+        try:
+            transaction = runtime_of(request).transaction(claim.project_id)
+            tx = await request.state.stack.enter_async_context(transaction)
+        except NotFound:
+            pass
+        else:
+            if caller := await claim.verify(tx):
+                return tx, caller
+    raise Unauthorized("These credentials are not valid, or no longer are.")
+
+
+def runtime_of(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+def caller_of(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller

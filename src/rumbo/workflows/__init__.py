@@ -1,0 +1,1 @@
+"""Workflow definitions: drafts, publishing and immutable versions."""
