@@ -12,7 +12,8 @@ NEWSLETTER = (
     + "".join(
         f'<tr><td style="padding:12px;font-family:Arial,sans-serif"><p>Novedad {n}: '
         + "esta semana llegan los artículos que más nos han pedido. " * 6
-        + f'<a href="https://example.com/{n}?to={{{{ subscriber.external_id }}}}">Ver</a></p></td></tr>'
+        + f'<a href="https://example.com/{n}?to={{{{ subscriber.external_id }}}}">'
+        + "Ver</a></p></td></tr>"
         for n in range(10)
     )
     + "</table><p>Enviado a {{ subscriber.email }}</p></body></html>"
@@ -28,8 +29,11 @@ async def add_audience(rig, count):
     for first in range(0, count, 1000):
         people = [
             {
-                "external_id": f"p{n}", "email": f"p{n}@example.com", "name": f"Person {n}",
-                "tags": ["vip"] if n % 2 else [], "attributes": {"score": n % 100},
+                "external_id": f"p{n}",
+                "email": f"p{n}@example.com",
+                "name": f"Person {n}",
+                "tags": ["vip"] if n % 2 else [],
+                "attributes": {"score": n % 100},
             }
             for n in range(first, min(first + 1000, count))
         ]

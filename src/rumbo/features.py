@@ -1,11 +1,17 @@
 """The feature folders. Importing a module registers its jobs, effects and listeners."""
 
+import pkgutil
 from types import ModuleType
 
+import rumbo
 from rumbo.discovery import import_folder
 
-# From the bottom up: each may import those before it.
-FEATURES = ("work", "web", "projects", "audience", "workflows", "runs", "delivery")
+_NOT_FEATURES = ("cli", "db", "demo")
+FEATURES = sorted(
+    folder.name
+    for folder in pkgutil.iter_modules(rumbo.__path__)
+    if folder.ispkg and folder.name not in _NOT_FEATURES
+)
 
 
 def load_features(routes: bool = False) -> list[ModuleType]:
@@ -14,5 +20,4 @@ def load_features(routes: bool = False) -> list[ModuleType]:
     def skip(name: str) -> bool:
         return name == "tables" or (name.endswith("routes") and not routes)
 
-    folders = ("actions", "triggers", "providers", *FEATURES)
-    return [module for folder in folders for module in import_folder(f"rumbo.{folder}", skip)]
+    return [module for folder in FEATURES for module in import_folder(f"rumbo.{folder}", skip)]

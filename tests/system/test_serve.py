@@ -1,9 +1,7 @@
 """The real command, with real workers and its own embedded database."""
 
 import asyncio
-import os
-import signal
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import asyncpg
 import psutil
@@ -59,9 +57,9 @@ async def test_after_a_kill_the_next_start_finishes_the_journey(rumbo, receiver)
         await api.publish(workflow(delay(3, "seconds"), act("webhook.send")))
         execution = await api.start()
     database = postmaster(rumbo)
-    os.killpg(server.pid, signal.SIGKILL)
-    for process in (*database.children(), database):
-        process.kill()
+    for process in (*rumbo.workers_of(server), server, database, *database.children()):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
     async with client(rumbo.serve(workers=2), project) as api:
         await completes(api, execution)

@@ -137,7 +137,11 @@ class Cluster:
     def _stop(self) -> None:
         sockets = self._sockets()
         if self._postmaster():
-            self._run(self.folder, "pg_ctl", "stop", "--mode=fast")
+            try:
+                self._run(self.folder, "pg_ctl", "stop", "--mode=fast", "-t30")
+            except SetupError:
+                # It can hang when asked in the middle of a recovery. Commits are safe on disk.
+                self._run(self.folder, "pg_ctl", "stop", "--mode=immediate")
         if sockets and sockets.name.startswith(_SOCKET_PREFIX):
             shutil.rmtree(sockets, ignore_errors=True)
 

@@ -30,8 +30,9 @@ async def write_effects(tx: Tx, turns: Sequence[Turn]) -> None:
     for turn in turns:
         for effect in turn.effects:
             by_kind[type(effect)].append((turn, effect))
-    # In the order of registration, so that all batches take their locks in the same order.
-    for kind in sorted(by_kind, key=list(_WRITERS).index):
+    # The subscribers first, as other writers may read them; then in an order that all batches
+    # share, so that they take their locks alike.
+    for kind in sorted(by_kind, key=lambda kind: (kind is not SubscriberChanged, kind.__name__)):
         await _WRITERS[kind](tx, by_kind[kind])
 
 

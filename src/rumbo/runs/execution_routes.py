@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, field_validator
+from starlette.convertors import StringConvertor, register_url_convertor
 
 from rumbo.audience.events import check_data_size
 from rumbo.db.runtime import Row, Tx
@@ -28,6 +29,15 @@ Starting = Annotated[Tx, requires(permission("runs:start", "Start workflows", "e
 Controlling = Annotated[
     Tx, requires(permission("runs:control", "Pause, resume, cancel and retry runs", "editor"))
 ]
+
+
+class _CommandInPath(StringConvertor):
+    """Leaves other words after an id to other routes."""
+
+    regex = "|".join(get_args(Command))
+
+
+register_url_convertor("command", _CommandInPath())
 
 
 class Start(Model):
@@ -134,7 +144,7 @@ async def get_execution(tx: Reading, id: Id) -> Execution:
     return Execution(**dict(summary), steps=await count_steps(tx, row["version_id"], tally))
 
 
-@router.post("/executions/{id}/{command}")
+@router.post("/executions/{id}/{command:command}")
 async def command_execution(tx: Controlling, id: Id, command: Command) -> Execution:
     """`pause` holds its runs and their queued messages, and `resume` lets them go on.
 

@@ -163,7 +163,7 @@ async def get_run(tx: Reading, id: Id) -> RunDetail:
     return RunDetail(**dict(await _summarise(tx, row)), trail=await read_trail(tx, id))
 
 
-@router.post("/runs/{id}/{command}")
+@router.post("/runs/{id}/{command:command}")
 async def command_run(tx: Controlling, id: Id, command: Command) -> RunDetail:
     """For a run in `paused_error`, `retry` does the failed action again and `skip` passes it."""
     await control_run(tx, id, command)
