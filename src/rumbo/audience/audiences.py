@@ -9,7 +9,7 @@ from rumbo.engine.model import Json
 AUDIENCE_QUERIES = {
     "all": """
         SELECT id FROM subscribers
-        WHERE project_id = current_project() AND id > $1 AND id <= $2 AND $4
+        WHERE project_id = current_project() AND id > 0 AND id > $1 AND id <= $2 AND $4
         ORDER BY id LIMIT $3
     """,
     "tag": """
@@ -29,7 +29,9 @@ async def open_audience(tx: Tx, audience: Audience) -> tuple[Json, list[str]]:
         return {"ids": sorted(ids.values()), "done": False}, unknown
     [(kind, value)] = audience.model_dump(exclude_none=True).items()
     # People who sign up later are left out, or a busy project's audience would never end.
-    last = await tx.fetchval("SELECT max(id) FROM subscribers WHERE project_id = current_project()")
+    last = await tx.fetchval(
+        "SELECT max(id) FROM subscribers WHERE project_id = current_project() AND id > 0"
+    )
     return {"kind": kind, "value": value, "after": 0, "last": last or 0, "done": False}, []
 
 

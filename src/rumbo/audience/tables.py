@@ -19,7 +19,8 @@ tenant_table(
     required("created_at", Instant),
     required("updated_at", Instant),
     Index("subscribers_by_external_id", "project_id", "external_id", unique=True),
-    Index("subscribers_in_order", "project_id", "id"),
+    # The condition keeps the planner from reading this whole index to find an external id.
+    Index("subscribers_in_order", "project_id", "id", postgresql_where=text("id > 0")),
     Index(
         "subscribers_by_email",
         *("project_id", "email_key"),

@@ -33,6 +33,8 @@ WHERE c.relnamespace = current_schema()::regnamespace AND c.relkind = 'r'
 # As subqueries, the settings are read once per statement instead of once per row.
 _SECURE = (
     "ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
+    # Statistics would say that a project which is newer than they are has no rows.
+    "ALTER TABLE {table} ALTER COLUMN {column} SET STATISTICS 0",
     "CREATE POLICY own_project ON {table} USING ({column} = (SELECT current_project()))",
     "CREATE POLICY all_projects ON {table}"
     " USING ((SELECT current_setting('rumbo.all_projects', true) = 'on'))",

@@ -174,6 +174,16 @@ async def retrying_deadlocks(work: Callable[[], Awaitable[T]]) -> T:
     return await work()
 
 
+def by_key(alias: str, id: str) -> str:
+    """SQL that joins a table keyed by `(project_id, id)` to the rows that supply `id`.
+
+    With a plain `project_id = current_project()`, a planner whose statistics are stale reads all
+    of the project's rows for each batch. Tied to the other side, only a look-up by key is left.
+    """
+    project = f"CASE WHEN {id} IS NOT NULL THEN current_project() END"
+    return f"{alias}.project_id = {project} AND {alias}.id = {id}"
+
+
 def dumps(value: object) -> str | None:
     """JSON for an array parameter, where asyncpg would take a list for another dimension."""
     return None if value is None else orjson.dumps(value).decode()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from rumbo.db.runtime import Tx
+from rumbo.db.runtime import Tx, by_key
 from rumbo.delivery.deliveries import Delivery
 from rumbo.engine.run import Signal
 from rumbo.hooks import Hook
@@ -47,7 +47,7 @@ def judge(delivery: Delivery, answer: Outcome, provider: Provider, now: datetime
             return Result(delivery, "dead", answer.reason, tried=True, answer=answer)
 
 
-_RECORD = """
+_RECORD = f"""
 UPDATE deliveries d
 SET status = coalesce(new.status, d.status), reason = new.reason, due_at = new.due_at,
     lease_id = NULL, attempts = d.attempts + new.tried::int,
@@ -58,7 +58,7 @@ SET status = coalesce(new.status, d.status), reason = new.reason, due_at = new.d
 FROM unnest($1::bigint[], $2::text[], $3::text[], $4::timestamptz[], $5::bool[], $6::int[],
             $7::text[], $8::text[], $9::bool[])
   AS new (id, status, reason, due_at, tried, code, response, provider_id, unsure)
-WHERE d.project_id = current_project() AND d.id = new.id
+WHERE {by_key("d", "new.id")}
   AND (d.lease_id = $10 OR (d.lease_id IS NULL AND d.due_at IS NOT NULL AND new.status = 'sent'))
 RETURNING d.id
 """

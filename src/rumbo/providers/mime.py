@@ -15,7 +15,13 @@ _MAX_SUBJECT = 900
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]+")
 _LINE, _PARAGRAPH = "\ue000", "\ue001"
-_BREAKS = re.compile(f" ?[{_LINE}{_PARAGRAPH}][{_LINE}{_PARAGRAPH} ]*")
+_MARKS = {
+    **dict.fromkeys(("td", "th"), " "),
+    **dict.fromkeys(("br", "tr", "div", "li"), _LINE),
+    **dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6"), _PARAGRAPH),
+    **dict.fromkeys(("ul", "ol", "table", "blockquote", "pre", "hr"), _PARAGRAPH),
+}
+_MARKED = ",".join([*_MARKS, "a", "style", "script", "title"])
 
 
 def one_line(text: str) -> str:
@@ -36,23 +42,22 @@ def text_of(html: str) -> str:
     body = LexborHTMLParser(html).body
     if body is None:
         return ""
-    body.strip_tags(["style", "script", "title"], recursive=True)
-    for link in body.css("a[href]"):
-        address = link.attributes["href"] or ""
-        if address.startswith("http") and address != link.text(strip=True):
-            link.insert_after(f" ({address})")
-    for item in body.css("li"):
-        item.insert_before(f"{_LINE}- ")
-    for selector, mark in (
-        ("td, th", " "),
-        ("br, tr, div", _LINE),
-        ("p, h1, h2, h3, h4, h5, h6, ul, ol, table, blockquote, pre, hr", _PARAGRAPH),
-    ):
-        for node in body.css(selector):
-            node.insert_before(mark)
+    for node in body.css(_MARKED):
+        tag = str(node.tag)
+        if mark := _MARKS.get(tag):
+            node.insert_before(f"{mark}- " if tag == "li" else mark)
             node.insert_after(mark)
-    text = " ".join(body.text().split())
-    return _BREAKS.sub(lambda found: "\n\n" if _PARAGRAPH in found[0] else "\n", text).strip()
+        elif tag != "a":
+            node.decompose()
+        elif (address := node.attrs.get("href") or "").startswith(
+            "http"
+        ) and address != node.text():
+            node.insert_after(f" ({address})")
+    paragraphs = (
+        "\n".join(filter(None, map(str.strip, paragraph.split(_LINE))))
+        for paragraph in " ".join(body.text().split()).split(_PARAGRAPH)
+    )
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _part(subtype: bytes, text: str) -> bytes:

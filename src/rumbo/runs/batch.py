@@ -9,7 +9,7 @@ import asyncpg
 import orjson
 
 from rumbo.audience.subscribers import load_subscribers
-from rumbo.db.runtime import UNAVAILABLE, Row, Tx, dumps
+from rumbo.db.runtime import UNAVAILABLE, Row, Tx, by_key, dumps
 from rumbo.engine.interpreter import advance
 from rumbo.engine.model import Json
 from rumbo.engine.run import ENDED, Run, Signal, Turn
@@ -26,7 +26,7 @@ r.context, r.visits, r.memo, r.error, r.version_id
 
 runs_advanced: Hook[[Tx, Sequence[Turn]], None] = Hook()
 
-_SAVE = """
+_SAVE = f"""
 UPDATE runs r
 SET status = new.status, node = new.node, sequence = new.sequence, wake_at = new.wake_at,
     context = coalesce(new.context::json, r.context), visits = new.visits::json,
@@ -36,7 +36,7 @@ SET status = new.status, node = new.node, sequence = new.sequence, wake_at = new
 FROM unnest($1::bigint[], $2::text[], $3::int[], $4::int[], $5::timestamptz[], $6::text[],
             $7::text[], $8::text[], $9::text[], $10::text[])
   AS new (id, status, node, sequence, wake_at, context, visits, memo, error, trail)
-WHERE r.project_id = current_project() AND r.id = new.id
+WHERE {by_key("r", "new.id")}
 """
 # Other lanes and sends share the event loop.
 _RUNS_BETWEEN_YIELDS = 100

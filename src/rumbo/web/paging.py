@@ -57,7 +57,7 @@ class Window:
         # One plan for all values would be bad for a rare status or a huge execution.
         await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
         rows = await tx.fetch(
-            f"{select} WHERE {alias}.project_id = current_project(){where}"
+            f"{select} WHERE {alias}.project_id = current_project() AND {alias}.id > 0{where}"
             f" ORDER BY {alias}.id {'DESC' if newest_first else ''} LIMIT {self.limit + 1}",
             *given.values(),
         )

@@ -400,7 +400,13 @@ def upgrade() -> None:
         unique=False,
         postgresql_where=sa.text("phone IS NOT NULL"),
     )
-    op.create_index("subscribers_in_order", "subscribers", ["project_id", "id"], unique=False)
+    op.create_index(
+        "subscribers_in_order",
+        "subscribers",
+        ["project_id", "id"],
+        unique=False,
+        postgresql_where=sa.text("id > 0"),
+    )
     op.create_table(
         "workflow_versions",
         sa.Column(
