@@ -23,14 +23,22 @@ def told(before, after):
         ([email(), delay()], [step("x", email(), goto("y")), step("y", delay())], []),
         ([email(), delay()], [email(), tag("a"), delay()], [("added", "subscriber.tag")]),
         ([email(), delay()], [delay()], [("removed", "comms.send_email")]),
-        ([email("A"), email("B")], [email("A"), email("C")], [("changed", "comms.send_email", "subject")]),
+        (
+            [email("A"), email("B")],
+            [email("A"), email("C")],
+            [("changed", "comms.send_email", "subject")],
+        ),
         (
             [email(), delay()],
             [step("main", email(), branch(VIP, "rest", "rest")), step("rest", delay())],
             [("added", "flow.condition")],
         ),
         (FORKED, [step("a", branch(VIP, "c", "b")), *FORKED[1:]], [("rerouted", "flow.condition")]),
-        (FORKED, [FORKED[0], step("b", email(), goto("c")), FORKED[2]], [("rerouted", "comms.send_email")]),
+        (
+            FORKED,
+            [FORKED[0], step("b", email(), goto("c")), FORKED[2]],
+            [("rerouted", "comms.send_email")],
+        ),
         (
             [email(), delay()],
             [delay(), email()],

@@ -33,7 +33,7 @@ async def test_variables_are_those_of_the_point_and_of_the_data_seen(api):
 
 async def test_every_variable_offered_can_be_published_and_printed(api):
     await api.put("/subscribers/ana", {"email": "a@example.com", "attributes": {'a "b".c': "yes"}})
-    await api.put("/subscribers/ana", {"attributes": {"año": "2", "[x]": "3", "it's \"x\"": "4"}})
+    await api.put("/subscribers/ana", {"attributes": {"año": "2", "[x]": "3", 'it\'s "x"': "4"}})
     paths = [path for path in await variables(api) if path.startswith("subscriber.attributes")]
     await api.publish(workflow(email(subject="".join(f"{{{{ {p} }}}}" for p in paths[1:]))))
     await api.start()
@@ -73,7 +73,9 @@ async def test_a_wait_resumes_by_the_chosen_subscribers_zone(api):
 
 async def test_a_schedule_lists_its_next_starts(api):
     await api.post("/clock", {"to": "2040-03-01T12:00:00Z"})
-    found = await api.post("/drafts/schedule", {"trigger": {"type": "scheduled", "cron": "0 8 1 * *"}})
+    found = await api.post(
+        "/drafts/schedule", {"trigger": {"type": "scheduled", "cron": "0 8 1 * *"}}
+    )
     assert found["starts"] == [f"2040-0{month}-01T14:00:00Z" for month in (3, 4, 5)]
     assert (await api.post("/drafts/schedule", {"trigger": on_event("x")}))["starts"] == []
 
@@ -98,7 +100,10 @@ async def test_changes_are_listed_for_the_draft_and_for_each_version(api):
     await api.publish(workflow(delay()))
     assert told(await api.get("/workflows/flow/changes")) == (1, [])
     await api.publish(workflow(step("other", delay(2))))
-    assert told(await api.get("/workflows/flow/changes", version=2)) == (1, [("changed", "flow.delay")])
+    assert told(await api.get("/workflows/flow/changes", version=2)) == (
+        1,
+        [("changed", "flow.delay")],
+    )
     await api.get("/workflows/flow/changes", version=3, expect=404)
 
 

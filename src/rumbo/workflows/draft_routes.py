@@ -191,4 +191,6 @@ async def list_changes(tx: Reading, key: str, version: VersionNumber = None) -> 
         after, since = (await get_version(tx, key, version)).document, version - 1 or None
     if since is None:
         return Changes(since=None, changes=compare(after | {"steps": _BLANK["steps"]}, after))
-    return Changes(since=since, changes=compare((await get_version(tx, key, since)).document, after))
+    return Changes(
+        since=since, changes=compare((await get_version(tx, key, since)).document, after)
+    )

@@ -7,7 +7,7 @@ from rumbo.db.runtime import Row, Tx
 from rumbo.engine.document import Problem
 from rumbo.engine.model import Key
 from rumbo.engine.project import Actor
-from rumbo.errors import Invalid
+from rumbo.errors import Conflict, Invalid
 from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Id, Page, Paging
 from rumbo.web.permissions import permission
@@ -118,6 +118,15 @@ async def save_workflow(tx: Writing, key: Key, draft: Draft, revision: Revision 
     if key.startswith(("action-presets", "action-schemas", "trigger-schemas")):
         raise Invalid.at("key", "This name is reserved.")
     return await _describe(tx, await save_draft(tx, key, draft, revision))
+
+
+@router.delete("/workflows/{key}", status_code=204)
+async def delete_workflow(tx: Writing, key: str) -> None:
+    """Only a draft that was never published: runs and messages refer to the others."""
+    workflow = await find_workflow(tx, key, lock=True)
+    if workflow["version_id"] is not None:
+        raise Conflict("A published workflow keeps its history. Switch it off instead.")
+    await tx.execute("DELETE FROM workflows WHERE id = $1", workflow["id"])
 
 
 @router.post("/workflows/{key}/publish")
