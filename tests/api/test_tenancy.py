@@ -20,6 +20,7 @@ ACROSS_PROJECTS = {
     "runs/counts.py",
     "runs/executions.py",
     "delivery/leases.py",
+    "delivery/callbacks.py",
 }
 SAMPLES = {
     "uuid": "gen_random_uuid()",

@@ -44,6 +44,8 @@ class Connector(Answer):
     error: str | None
     """Why it is holding its messages."""
     held_until: datetime | None
+    inbound_url: str | None
+    """Where the provider should send its callbacks, if it has any."""
 
 
 class ConnectorType(Answer):
@@ -58,7 +60,10 @@ def _describe(tx: Tx, row: Row) -> Connector:
     provider = provider_of(tx, row)
     held_until = row["held_until"] if row["status"] != "ok" else None
     config = shown_config(provider) if provider else {}
-    return Connector.model_validate({**row, "config": config, "held_until": held_until})
+    inbound_url = provider and provider.inbound_url
+    return Connector.model_validate(
+        {**row, "config": config, "held_until": held_until, "inbound_url": inbound_url}
+    )
 
 
 @router.get("/connector-types")

@@ -13,6 +13,7 @@ from rumbo.engine.model import Json
 from rumbo.errors import Conflict, Invalid, did_you_mean, faults_of
 from rumbo.projects.projects import project_created
 from rumbo.providers.base import PROVIDERS, Provider
+from rumbo.web.links import public_url
 from rumbo.work.lanes import open_lane
 from rumbo.workflows.versions import catalog_source
 
@@ -48,7 +49,10 @@ def provider_of(tx: Tx, connector: Row) -> Provider | None:
         config = tx.runtime.vault.unseal(connector["sealed_config"])
     except InvalidToken:
         return None
-    return PROVIDERS[connector["type"]].model_validate(config)
+    provider = PROVIDERS[connector["type"]].model_validate(config)
+    if provider.calls_back:
+        provider.listen_at(public_url(tx, f"/inbound/{tx.project.id}/{connector['key']}"))
+    return provider
 
 
 def shown_config(provider: Provider) -> Json:

@@ -90,10 +90,35 @@ tenant_table(
     Index("deliveries_by_execution", "execution_id", "id"),
     Index("deliveries_by_subscriber", "subscriber_id"),
     Index(
+        "deliveries_by_provider_id",
+        *("connector_id", "provider_id"),
+        postgresql_where=text("provider_id IS NOT NULL"),
+    ),
+    Index(
         "deliveries_in_trouble",
         *("project_id", "status", "id"),
         postgresql_where=text("status IN ('failed', 'dead', 'skipped', 'bounced')"),
     ),
     # Room on each page, so that leasing a delivery rewrites no index entry.
     postgresql_with={"fillfactor": 50},
+)
+
+tenant_table(
+    "callbacks_seen",
+    required("connector_id", BigInteger),
+    required("digest", Uuid),
+    required("created_at", Instant, "now()"),
+    PrimaryKeyConstraint("connector_id", "digest"),
+    Index("callbacks_seen_by_age", "created_at"),
+)
+
+# Statuses of messages whose sends have not been recorded yet, or that another program sent.
+tenant_table(
+    "early_updates",
+    required("connector_id", BigInteger),
+    required("provider_id", Text),
+    required("notice", JSON),
+    required("created_at", Instant, "now()"),
+    Index("early_updates_by_provider_id", "project_id", "provider_id"),
+    Index("early_updates_by_age", "created_at"),
 )

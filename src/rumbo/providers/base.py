@@ -9,6 +9,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field, SecretStr
 
 from rumbo.engine.model import Json, Model
+from rumbo.providers.callbacks import Callback, Receipt
 from rumbo.providers.network import Network
 
 PROVIDERS: dict[str, type["Provider"]] = {}
@@ -85,6 +86,10 @@ class Provider(Model):
     """Whether the receiver can tell that a message is a repeat."""
     destination_fields: ClassVar[tuple[str, ...]] = ("base_url",)
     """Changing one of these needs the secrets again, or they could be sent anywhere."""
+    calls_back: ClassVar[bool] = False
+    """Whether its connectors have an `inbound_url`, whose requests go to `receive`."""
+
+    _inbound_url: str | None = None
 
     rate_per_second: float | None = Field(None, ge=0.001, le=1_000_000)
     """Over all workers together."""
@@ -98,6 +103,17 @@ class Provider(Model):
 
     def open(self, network: Network) -> AbstractAsyncContextManager[Sender]:
         """Gives a function that sends one message, and may be called many times at once."""
+        raise NotImplementedError
+
+    @property
+    def inbound_url(self) -> str | None:
+        return self._inbound_url
+
+    def listen_at(self, url: str) -> None:
+        self._inbound_url = url
+
+    def receive(self, callback: Callback) -> Receipt:
+        """Reads a callback, with no I/O. Raises `Unauthorized` unless the provider sent it."""
         raise NotImplementedError
 
     def retry_delay(self, attempts: int) -> timedelta | None:

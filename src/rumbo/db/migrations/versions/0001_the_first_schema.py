@@ -31,6 +31,22 @@ def upgrade() -> None:
     )
     op.create_index("api_keys_by_hash", "api_keys", ["project_id", "hash"], unique=True)
     op.create_table(
+        "callbacks_seen",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("connector_id", sa.BigInteger(), nullable=False),
+        sa.Column("digest", sa.Uuid(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("connector_id", "digest", name=op.f("callbacks_seen_pk")),
+    )
+    op.create_index("callbacks_seen_by_age", "callbacks_seen", ["created_at"], unique=False)
+    op.create_table(
         "chores",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -66,6 +82,24 @@ def upgrade() -> None:
         postgresql_with={"fillfactor": 50},
     )
     op.create_index("connectors_by_key", "connectors", ["project_id", "key"], unique=True)
+    op.create_table(
+        "consent_changes",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=True),
+        sa.Column("subscribed", sa.Boolean(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("consent_changes_pk")),
+    )
+    op.create_index(
+        "consent_changes_by_subscriber", "consent_changes", ["subscriber_id", "id"], unique=False
+    )
     op.create_table(
         "contents",
         sa.Column(
@@ -116,6 +150,13 @@ def upgrade() -> None:
         postgresql_with={"fillfactor": 50},
     )
     op.create_index("deliveries_by_execution", "deliveries", ["execution_id", "id"], unique=False)
+    op.create_index(
+        "deliveries_by_provider_id",
+        "deliveries",
+        ["connector_id", "provider_id"],
+        unique=False,
+        postgresql_where=sa.text("provider_id IS NOT NULL"),
+    )
     op.create_index("deliveries_by_subscriber", "deliveries", ["subscriber_id"], unique=False)
     op.create_index(
         "deliveries_due",
@@ -130,6 +171,25 @@ def upgrade() -> None:
         ["project_id", "status", "id"],
         unique=False,
         postgresql_where=sa.text("status IN ('failed', 'dead', 'skipped', 'bounced')"),
+    )
+    op.create_table(
+        "early_updates",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("connector_id", sa.BigInteger(), nullable=False),
+        sa.Column("provider_id", sa.Text(), nullable=False),
+        sa.Column("notice", sa.JSON(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+    )
+    op.create_index("early_updates_by_age", "early_updates", ["created_at"], unique=False)
+    op.create_index(
+        "early_updates_by_provider_id", "early_updates", ["project_id", "provider_id"], unique=False
     )
     op.create_table(
         "events",
@@ -225,6 +285,17 @@ def upgrade() -> None:
         postgresql_with={"fillfactor": 50},
     )
     op.create_index("leases_by_connector", "leases", ["connector_id"], unique=False)
+    op.create_table(
+        "opt_outs",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("subscriber_id", "channel", "topic", name=op.f("opt_outs_pk")),
+    )
+    op.create_index("opt_outs_by_project", "opt_outs", ["project_id"], unique=False)
     op.create_table(
         "projects",
         sa.Column("id", sa.Uuid(), nullable=False),
@@ -407,6 +478,34 @@ def upgrade() -> None:
         unique=False,
         postgresql_where=sa.text("id > 0"),
     )
+    op.create_table(
+        "suppressions",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "id", name=op.f("suppressions_pk")),
+    )
+    op.create_index(
+        "suppressions_by_address", "suppressions", ["project_id", "address", "channel"], unique=True
+    )
+    op.create_table(
+        "topics",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("topics_pk")),
+    )
+    op.create_index("topics_by_key", "topics", ["project_id", "key"], unique=True)
     op.create_table(
         "workflow_versions",
         sa.Column(

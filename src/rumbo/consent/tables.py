@@ -1,0 +1,49 @@
+from sqlalchemy import BigInteger, Boolean, Index, PrimaryKeyConstraint, Text
+
+from rumbo.db.schema import Instant, optional, required, serial, tenant_table
+
+tenant_table(
+    "opt_outs",
+    required("subscriber_id", BigInteger),
+    required("channel", Text),
+    # Empty for all topics.
+    required("topic", Text),
+    PrimaryKeyConstraint("subscriber_id", "channel", "topic"),
+    Index("opt_outs_by_project", "project_id"),
+)
+
+# The proof of who changed what, and when.
+tenant_table(
+    "consent_changes",
+    serial(),
+    required("subscriber_id", BigInteger),
+    required("channel", Text),
+    optional("topic", Text),
+    required("subscribed", Boolean),
+    required("source", Text),
+    required("actor", Text),
+    required("created_at", Instant),
+    Index("consent_changes_by_subscriber", "subscriber_id", "id"),
+)
+
+tenant_table(
+    "suppressions",
+    serial(primary_key=False),
+    required("channel", Text),
+    # In lower case.
+    required("address", Text),
+    required("reason", Text),
+    optional("detail", Text),
+    required("created_at", Instant),
+    PrimaryKeyConstraint("project_id", "id"),
+    Index("suppressions_by_address", "project_id", "address", "channel", unique=True),
+)
+
+tenant_table(
+    "topics",
+    serial(),
+    required("key", Text),
+    required("name", Text),
+    optional("description", Text),
+    Index("topics_by_key", "project_id", "key", unique=True),
+)
