@@ -21,6 +21,7 @@ _MARKS = {
     **dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6"), _PARAGRAPH),
     **dict.fromkeys(("ul", "ol", "table", "blockquote", "pre", "hr"), _PARAGRAPH),
 }
+_FOLLOWED_BY_A_MARK = {"td", "th", "tr", "li", "br", "hr"}
 _MARKED = ",".join([*_MARKS, "a", "style", "script", "title"])
 
 
@@ -46,7 +47,8 @@ def text_of(html: str) -> str:
         tag = str(node.tag)
         if mark := _MARKS.get(tag):
             node.insert_before(f"{mark}- " if tag == "li" else mark)
-            node.insert_after(mark)
+            if tag not in _FOLLOWED_BY_A_MARK:
+                node.insert_after(mark)
         elif tag != "a":
             node.decompose()
         elif (address := node.attrs.get("href") or "").startswith(

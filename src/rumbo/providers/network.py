@@ -141,7 +141,7 @@ class Network:
                     method,
                     url,
                     headers=headers,
-                    data=body,
+                    data=None if body is None else aiohttp.BytesPayload(body),
                     timeout=timeout,
                     allow_redirects=False,
                     ssl=url.scheme != "https" or (not trusted and self.tls),

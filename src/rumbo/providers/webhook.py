@@ -101,8 +101,9 @@ class Webhook(Provider):
             "webhook-timestamp": str(int(now.timestamp())),
         }
         if self.secret:
-            key = self.secret.get_secret_value().encode()
-            headers["X-Rumbo-Signature"] = f"sha256={hmac.digest(key, body, 'sha256').hex()}"
+            signature = self._keyed_hmac.copy()
+            signature.update(body)
+            headers["X-Rumbo-Signature"] = f"sha256={signature.hexdigest()}"
             headers["webhook-signature"] = self._signer.sign(delivery, now, body)
         return headers
 
@@ -114,6 +115,11 @@ class Webhook(Provider):
             "User-Agent": "Rumbo-Webhooks",
         }
         return defaults | own
+
+    @cached_property
+    def _keyed_hmac(self) -> hmac.HMAC:
+        assert self.secret
+        return hmac.new(self.secret.get_secret_value().encode(), digestmod="sha256")
 
     @cached_property
     def _signer(self) -> StandardWebhook:
