@@ -1,0 +1,1 @@
+"""Notices for members: the console's bell."""
