@@ -286,6 +286,45 @@ def upgrade() -> None:
     )
     op.create_index("leases_by_connector", "leases", ["connector_id"], unique=False)
     op.create_table(
+        "notices",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("member_id", sa.BigInteger(), nullable=False),
+        sa.Column("event_type", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("link", sa.Text(), nullable=True),
+        sa.Column("subject", sa.Text(), nullable=True),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=True),
+        sa.Column("is_read", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "id", name=op.f("notices_pk")),
+    )
+    op.create_index("notices_by_member", "notices", ["member_id", "id"], unique=False)
+    op.create_index(
+        "notices_by_subject",
+        "notices",
+        ["project_id", "subject"],
+        unique=False,
+        postgresql_where=sa.text("subject IS NOT NULL"),
+    )
+    op.create_index(
+        "notices_by_subscriber",
+        "notices",
+        ["subscriber_id"],
+        unique=False,
+        postgresql_where=sa.text("subscriber_id IS NOT NULL"),
+    )
+    op.create_index(
+        "notices_unread",
+        "notices",
+        ["member_id"],
+        unique=False,
+        postgresql_where=sa.text("NOT is_read"),
+    )
+    op.create_table(
         "opt_outs",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
