@@ -79,6 +79,8 @@ def test_printing_a_missing_value_names_it(source, person):
         "{{ gone | upcase | default: 'ok' }}",
         "{% assign n = gone | upcase %}{{ n | default: 'ok' }}",
         "{% if gone %}{{ gone }}{% else %}ok{% endif %}",
+        "{% if gone != blank %}{{ gone }}{% else %}ok{% endif %}",
+        "{% if false %}{% elsif blank == gone %}ok{% endif %}",
         "{% unless gone.deeper > 3 %}ok{% endunless %}",
         "{% for x in gone %}{{ x }}{% else %}ok{% endfor %}",
     ],

@@ -23,6 +23,14 @@ _CURRENT_PROJECT = """
 CREATE OR REPLACE FUNCTION current_project() RETURNS uuid LANGUAGE sql STABLE PARALLEL SAFE
 RETURN nullif(current_setting('rumbo.project', true), '')::uuid
 """
+# Receivers drop a delivery whose id they have seen. Counting on from the time in microseconds,
+# neither a second installation nor a restored backup repeats one.
+_FRESH_DELIVERY_IDS = """
+SELECT setval(ids, now_us)
+FROM pg_get_serial_sequence('deliveries', 'id') ids,
+     LATERAL (SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::bigint AS now_us) clock
+WHERE nextval(ids) < now_us - 1e6
+"""
 _UNSECURED = """
 SELECT quote_ident(c.relname), a.attname
 FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
@@ -49,6 +57,7 @@ async def migrate(access: Access) -> None:
         await db.execute(_CURRENT_PROJECT)
         await with_alembic(access, _upgrade)
         await _install_queue(db)
+        await db.execute(_FRESH_DELIVERY_IDS)
     finally:
         await db.close()
 

@@ -11,6 +11,7 @@ from dateutil import parser
 from liquid import Environment, RenderContext, Token
 from liquid.ast import Node
 from liquid.builtin.expressions import FilteredExpression
+from liquid.builtin.expressions.primitive import Blank
 from liquid.builtin.output import Output, OutputNode
 from liquid.builtin.tags.assign_tag import AssignNode, AssignTag
 from liquid.builtin.tags.capture_tag import CaptureNode, CaptureTag
@@ -80,6 +81,15 @@ class Rendering(RenderContext):
 
 class Inherited(Undefined):
     """The result of computing with a missing value."""
+
+
+class MissingIsBlank(Blank):
+    """In python-liquid a missing value is not `blank`, so `if name != blank` would let it by."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return other is None or other is False or super().__eq__(other)
 
 
 def _size(value: object) -> int:

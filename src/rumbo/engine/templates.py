@@ -14,6 +14,7 @@ import orjson
 from liquid import RenderContext
 from liquid.ast import Node
 from liquid.builtin.expressions import Path as LiquidPath
+from liquid.builtin.expressions.primitive import Blank
 from liquid.builtin.output import OutputNode
 from liquid.exceptions import LiquidError, LoopIterationLimitError, OutputStreamLimitError
 from liquid.expression import Expression
@@ -25,6 +26,7 @@ from rumbo.engine.liquid import (
     MAX_LOOP_ITERATIONS,
     MAX_OUTPUT,
     Escaping,
+    MissingIsBlank,
     Rendering,
     has_default,
 )
@@ -59,6 +61,10 @@ class Template(Marked):
         for name in analysis.filters.keys() - dialect.filters.keys():
             hint = did_you_mean(name, dialect.filters)
             raise ValueError(f"Invalid Liquid: there is no filter '{name}'.{hint}")
+        for node in _nodes(self._parsed.nodes, RenderContext(self._parsed)):
+            for expression in _within(node.expressions()):
+                if type(expression) is Blank:
+                    expression.__class__ = MissingIsBlank
         used = (variable.segments for found in analysis.globals.values() for variable in found)
         self.paths = {path for path in map(_fixed_part, used) if path and path[0] not in _CLOCK}
         self._reads_clock = any(name in analysis.globals for name in _CLOCK)
@@ -145,11 +151,16 @@ def _nodes(nodes: Iterable[Node], context: RenderContext) -> Iterator[Node]:
         yield from _nodes(node.children(context), context)
 
 
+def _within(expressions: Iterable[Expression]) -> Iterator[Expression]:
+    for expression in expressions:
+        yield expression
+        yield from _within(expression.children())
+
+
 def _paths(expression: Expression) -> Iterator[Parts]:
-    if isinstance(expression, LiquidPath):
-        yield _fixed_part(expression.path)
-    for child in expression.children():
-        yield from _paths(child)
+    return (
+        _fixed_part(part.path) for part in _within([expression]) if isinstance(part, LiquidPath)
+    )
 
 
 class Content:
