@@ -1,0 +1,1 @@
+"""The people who run a project: their roles, how they sign in, and what they changed."""
