@@ -8,7 +8,11 @@ import rumbo
 from tests.support.documents import delay, email, workflow
 
 NOT_OF_A_PROJECT = {
+    "access_links",
     "alembic_version",
+    "attempts",
+    "password_salts",
+    "sessions",
     "pgqueuer",
     "pgqueuer_log",
     "pgqueuer_schedules",
@@ -16,6 +20,7 @@ NOT_OF_A_PROJECT = {
 }
 ACROSS_PROJECTS = {
     "work/sweep.py",
+    "members/accounts.py",
     "web/idempotency.py",
     "runs/counts.py",
     "runs/executions.py",

@@ -69,7 +69,7 @@ async def _issue(
     request: Request, tx: Tx, name: str, ceiling: Ceiling, scopes: list[str] | None
 ) -> IssuedKey:
     granted = set(scopes or scopes_under(ceiling))
-    held = caller_of(request).permissions
+    held = caller_of(request).grantable
     if beyond := sorted(granted - held):
         raise Forbidden(f"You cannot grant what you do not hold: {', '.join(beyond)}.")
     row, key = await issue_key(tx, name, ceiling, scopes)

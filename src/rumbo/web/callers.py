@@ -16,6 +16,12 @@ class Caller:
     permissions: frozenset[str]
     public: bool = False
     """Its key ships inside an app, so anyone may be holding it."""
+    for_keys: frozenset[str] = frozenset()
+    """What a member holds that applies only to the API: they can pass it on, but not use it."""
+
+    @property
+    def grantable(self) -> frozenset[str]:
+        return self.permissions | self.for_keys
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,17 +4,20 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-BuiltInRole = Literal["viewer", "editor", "admin", "owner"]
+# Every member is at the first level; the others are the built-in roles.
+Level = Literal["member", "viewer", "editor", "admin", "owner"]
 
 
 class Permission(BaseModel):
     name: str
     description: str
-    role: BuiltInRole
+    role: Level
     """The lowest built-in role that holds it."""
     applies_to: Literal["console", "api", "both"]
     public: bool
     """Whether it lies under the ceiling of a key that ships inside an app."""
+    routine: bool
+    """Keys use it all day long, so the audit log records only what members do with it."""
 
 
 PERMISSIONS: dict[str, Permission] = {}
@@ -23,11 +26,17 @@ PERMISSIONS: dict[str, Permission] = {}
 def permission(
     name: str,
     description: str,
-    role: BuiltInRole,
+    role: Level,
     applies_to: Literal["console", "api", "both"] = "both",
     public: bool = False,
+    routine: bool = False,
 ) -> Permission:
     PERMISSIONS[name] = Permission(
-        name=name, description=description, role=role, applies_to=applies_to, public=public
+        name=name,
+        description=description,
+        role=role,
+        applies_to=applies_to,
+        public=public,
+        routine=routine or public,
     )
     return PERMISSIONS[name]
