@@ -27,7 +27,7 @@ RETURN nullif(current_setting('rumbo.project', true), '')::uuid
 # neither a second installation nor a restored backup repeats one.
 _FRESH_DELIVERY_IDS = """
 SELECT setval(ids, now_us)
-FROM pg_get_serial_sequence('deliveries', 'id') ids,
+FROM pg_get_serial_sequence(to_regclass('deliveries')::text, 'id') ids,
      LATERAL (SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::bigint AS now_us) clock
 WHERE nextval(ids) < now_us - 1e6
 """
