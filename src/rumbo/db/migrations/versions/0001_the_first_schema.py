@@ -10,6 +10,15 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "access_links",
+        sa.Column("token_hash", sa.LargeBinary(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("for_project", sa.Uuid(), nullable=True),
+        sa.Column("member_id", sa.BigInteger(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("access_links_pk")),
+    )
+    op.create_table(
         "api_keys",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -30,6 +39,41 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("api_keys_pk")),
     )
     op.create_index("api_keys_by_hash", "api_keys", ["project_id", "hash"], unique=True)
+    op.create_table(
+        "attempts",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("attempts_pk")),
+    )
+    op.create_table(
+        "audit_entries",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column(
+            "at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
+        ),
+        sa.Column("actor_type", sa.Text(), nullable=False),
+        sa.Column("actor_id", sa.Text(), nullable=True),
+        sa.Column("actor_name", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("area", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("details", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("times", sa.Integer(), server_default=sa.text("1"), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "id", name=op.f("audit_entries_pk")),
+    )
+    op.create_index(
+        "audit_entries_by_actor",
+        "audit_entries",
+        ["project_id", "actor_type", "actor_id", "id"],
+        unique=False,
+    )
+    op.create_index(
+        "audit_entries_by_area", "audit_entries", ["project_id", "area", "id"], unique=False
+    )
     op.create_table(
         "callbacks_seen",
         sa.Column(
@@ -286,6 +330,30 @@ def upgrade() -> None:
     )
     op.create_index("leases_by_connector", "leases", ["connector_id"], unique=False)
     op.create_table(
+        "members",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("phone", sa.Text(), nullable=True),
+        sa.Column("locale", sa.Text(), nullable=True),
+        sa.Column("roles", sa.ARRAY(sa.Text()), server_default=sa.text("'{}'"), nullable=False),
+        sa.Column("active", sa.Boolean(), server_default=sa.text("true"), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("invited_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("members_pk")),
+    )
+    op.create_index("members_by_email", "members", ["email", "project_id"], unique=True)
+    op.create_index("members_by_project", "members", ["project_id", "id"], unique=False)
+    op.create_table(
         "notices",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -336,6 +404,12 @@ def upgrade() -> None:
     )
     op.create_index("opt_outs_by_project", "opt_outs", ["project_id"], unique=False)
     op.create_table(
+        "password_salts",
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("salt", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("email", name=op.f("password_salts_pk")),
+    )
+    op.create_table(
         "projects",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -378,6 +452,18 @@ def upgrade() -> None:
     )
     op.create_index(
         "refused_entries_by_workflow", "refused_entries", ["workflow_id", "id"], unique=False
+    )
+    op.create_table(
+        "roles",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), server_default=sa.text("''"), nullable=False),
+        sa.Column(
+            "permissions", sa.ARRAY(sa.Text()), server_default=sa.text("'{}'"), nullable=False
+        ),
+        sa.PrimaryKeyConstraint("project_id", "name", name=op.f("roles_pk")),
     )
     op.create_table(
         "run_counts",
@@ -447,6 +533,15 @@ def upgrade() -> None:
         unique=False,
         postgresql_where=sa.text("status = 'paused_error'"),
     )
+    op.create_table(
+        "sessions",
+        sa.Column("token_hash", sa.LargeBinary(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("sessions_pk")),
+    )
+    op.create_index("sessions_by_email", "sessions", ["email"], unique=False)
     op.create_table(
         "signals",
         sa.Column(
