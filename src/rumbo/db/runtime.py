@@ -48,7 +48,8 @@ _BY_INDEX = (
 )
 _UNSYNCED = "SET LOCAL synchronous_commit = off"
 _PROJECT = """
-SELECT id, name, timezone, is_test, settings::text, clock_timestamp() + clock_offset
+SELECT id, name, timezone, is_test, settings::text, uses::text,
+       clock_timestamp() + clock_offset
 FROM projects WHERE id = $1
 """
 
@@ -143,7 +144,7 @@ class Runtime:
             row = await db.fetchrow(_PROJECT, project_id)
             if row is None:
                 raise NotFound("There is no such project.")
-            tx = Tx(self, db, _project(*row[:5]), row[5])
+            tx = Tx(self, db, _project(*row[:-1]), row[-1])
             yield tx
         await self.wake(tx.to_wake)
 
@@ -162,8 +163,9 @@ class Runtime:
 
 
 @lru_cache(maxsize=4_096)
-def _project(id: UUID, name: str, timezone: str | None, is_test: bool, settings: str) -> Project:
-    return Project(id, name, timezone, is_test, ProjectSettings.model_validate_json(settings))
+def _project(id: UUID, name: str, timezone: str | None, is_test: bool, settings: str, uses: str) -> Project:
+    parsed = ProjectSettings.model_validate_json(settings)
+    return Project(id, name, timezone, is_test, parsed, frozenset(orjson.loads(uses)))
 
 
 async def retrying_deadlocks(work: Callable[[], Awaitable[T]]) -> T:

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 from pydantic import BaseModel
 
+from rumbo.engine.given import Assumable, Given
 from rumbo.engine.model import Json, Model
 from rumbo.engine.project import World
 from rumbo.engine.run import Ignore, Outcome, Signal, Turn
@@ -51,6 +52,10 @@ class Action(Model):
     """The paths that it writes, and their types."""
     catalogs: ClassVar[tuple[str, ...]] = ()
     """Kinds that it looks up in the catalog, beyond those of its `Reference` fields."""
+    assumes: ClassVar[Assumable | None] = None
+    """What a rehearsal or a scenario can give it, through `assume`."""
+    collects_entries: ClassVar[bool] = False
+    """Whether later entries of the same person join a run that has this action ahead."""
     supports_response_policy: ClassVar[bool] = False
     response_policy_default: ClassVar[bool] = False
     timeout_ms: ClassVar[int] = 0
@@ -68,8 +73,24 @@ class Action(Model):
         """Called while the action waits, with each signal and when its time is up."""
         return None if signal.kind == "timer" else Ignore()
 
+    def assume(self, turn: Turn, given: Given) -> Signal | None:
+        """What a simulation tells it as it waits. By default nothing comes, and sends succeed."""
+        return None
+
+    def events(self) -> Iterable[str]:
+        """The names of the events that a run must keep for it."""
+        return ()
+
+    def chance(self, workflow_id: int, step: str, identity: str) -> object:
+        """What it decides by the luck of who someone is. Rehearsals group people by this."""
+        return None
+
     def outputs(self) -> Iterable[str]:
         return self.output_schema
+
+    def reads_own_outputs(self) -> bool:
+        """Whether its config may read what it writes, as a condition on an awaited event does."""
+        return False
 
     def requirements(self) -> Iterable[str]:
         return self.input_requirements

@@ -40,7 +40,12 @@ def _trigger(program: Program, world: World) -> Iterator[Problem]:
     issues = [*trigger.check(world), *_references(trigger, world), *_variables(trigger, provided)]
     for issue in issues:
         yield trigger_problem(issue.field, issue.message, issue.severity == "warning")
-    for issue in _variables(program.document, provided):
+    document, anywhere = program.document, set[Parts]().union(*provided_before(program).values())
+    for issue in (
+        *_variables({"reentry": document.reentry}, provided),
+        *_variables({"exit": document.exit}, anywhere),
+        *_variables({"goal": document.goal}, provided | {("event",)}),
+    ):
         yield Problem(path=issue.field, message=issue.message, severity=issue.severity)
 
 
@@ -56,7 +61,8 @@ def _actions(program: Program, world: World) -> Iterator[Problem]:
             yield node.problem("action_type", message)
         issues = [*action.check(world), *_references(action, world), *_links(action, program)]
         if index in provided and type(program.trigger) is not Trigger:
-            issues += _variables(action, provided[index])
+            own = action.outputs() if action.reads_own_outputs() else ()
+            issues += _variables(action, provided[index] | {tuple(p.split(".")) for p in own})
             issues += _requirements(action.requirements(), provided[index])
         for issue in issues:
             yield node.problem(issue.field, issue.message, issue.severity == "warning")

@@ -1,11 +1,14 @@
 """The workflow document, as people write it."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
 from rumbo.engine.action import OnError
-from rumbo.engine.model import Json, Model, Name
+from rumbo.engine.calendar import Period
+from rumbo.engine.filters import Filter
+from rumbo.engine.model import Json, Model, Name, widget
 from rumbo.engine.paths import Path
 from rumbo.errors import Fault
 
@@ -47,11 +50,43 @@ class TriggerEntry(Model):
 
 class Reentry(Model):
     rule: Rule | None = None
-    """By default `not_while_inside`, or `always` in a workflow that never waits."""
+    """By default `not_while_inside`, or `always` in a workflow with a digest or no wait."""
     key: Path | None = None
     """Count entries apart for each value of this path, such as an order id."""
     cooldown_hours: float | None = Field(None, ge=0, le=876_000)
     """Refuse an entry for this long after the previous run began or ended."""
+
+
+EventName = Annotated[Name, widget("event")]
+
+
+class Exit(Model):
+    """When a run ends early, as cancelled."""
+
+    conditions: Filter = Field(default_factory=lambda: Filter([]))
+    """As soon as all of these hold."""
+    events: list[EventName] = Field(default_factory=list, max_length=100)
+    """As soon as one of these happens."""
+
+
+class Goal(Model):
+    """What counts as a conversion."""
+
+    event: EventName
+    conditions: Filter = Field(default_factory=lambda: Filter([]))
+    """They can read the event, as in `event.data.total`."""
+    within: Period = Field(default_factory=lambda: Period(duration=30, unit="days"))
+    """Counted from when the person entered, whether or not the run has ended."""
+    exit: bool = False
+    """Whether the event also ends the run, as completed."""
+
+    def is_open(self, entered_at: datetime, now: datetime) -> bool:
+        return now - entered_at <= self.within.length
+
+    def is_met(self, event: Json, context: Json, now: datetime) -> bool:
+        if event["name"] != self.event:
+            return False
+        return self.conditions.holds({**context, "event": event}, now, [])
 
 
 class Document(Model):
@@ -60,6 +95,8 @@ class Document(Model):
     description: str | None = Field(None, max_length=2_000)
     trigger: TriggerEntry = Field(default_factory=lambda: TriggerEntry(type="manual"))
     reentry: Reentry = Field(default_factory=Reentry)
+    exit: Exit | None = None
+    goal: Goal | None = None
     max_visits: int = Field(100, ge=1, le=10_000)
     """A run that enters one step more often than this stops with an error."""
     steps: list[Step] = Field(min_length=1, max_length=MAX_STEPS)

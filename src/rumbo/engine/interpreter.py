@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from rumbo.engine.entry import RESTARTED
 from rumbo.engine.model import Json
 from rumbo.engine.program import Node, Program
 from rumbo.engine.project import World
 from rumbo.engine.run import (
+    ALREADY_SENT,
     ENDED,
     TIMER,
     WAITING,
@@ -22,6 +24,9 @@ from rumbo.engine.run import (
 from rumbo.engine.templates import RenderError
 
 _Result = Outcome | Ignore | ActionFailed
+# News for the run as a whole, wherever it is: an event, an entry for its digest, changed data.
+_NEWS = ("event", "entry", "changed")
+MAX_KEPT_EVENTS = 100
 
 
 def advance(
@@ -40,11 +45,14 @@ def advance(
     run = turn.run
     for signal in signals:
         if signal.kind == "cancel" and run.status not in ENDED:
+            turn.interrupted = signal == RESTARTED and run.status in WAITING
             _proceed(program, turn, End("cancelled", signal.data.get("reason")))
+        elif signal.kind in _NEWS:
+            _take_news(program, turn, signal)
     if run.status == "running":
         _proceed(program, turn, _begin(program, turn, run.node))
     for signal in signals:
-        if signal.kind != "cancel":
+        if signal.kind != "cancel" and signal.kind not in _NEWS:
             _hear(program, turn, signal)
     # After the signals, so that an answer which came before the timeout wins.
     if run.status in WAITING and run.wake_at is not None and run.wake_at <= world.now:
@@ -99,6 +107,46 @@ def _hear(program: Program, turn: Turn, signal: Signal) -> None:
         _proceed(program, turn, result)
 
 
+def _take_news(program: Program, turn: Turn, signal: Signal) -> None:
+    run, kind, data = turn.run, signal.kind, signal.data
+    if run.status in ENDED or (kind == "entry" and run.node not in program.collecting):
+        turn.unheard.append(signal)
+        return
+    if end := (kind == "event" and _exit_on(program, turn, data)) or _exit(program, turn):
+        turn.interrupted = run.status in WAITING
+        _proceed(program, turn, end)
+        return
+    if kind == "entry":
+        turn.keep(kind, [*turn.kept(kind), data])
+    elif kind == "event" and data["name"] in program.awaited_events:
+        alike = [event for event in turn.kept(kind) if event["name"] == data["name"]]
+        others = [event for event in turn.kept(kind) if event["name"] != data["name"]]
+        turn.keep(kind, [*others, *[*alike, data][-MAX_KEPT_EVENTS:]])
+    else:
+        return
+    turn.trail.append((run.node, "heard", data.get("name")))
+    if run.status in WAITING:
+        result = _perform(program.nodes[run.node], turn, signal)
+        if not isinstance(result, Ignore):
+            _proceed(program, turn, result)
+
+
+def _exit_on(program: Program, turn: Turn, event: Json) -> End | None:
+    exit, goal = program.document.exit, program.document.goal
+    if goal and goal.exit and goal.is_met(event, turn.context, turn.world.now):
+        return End("completed", "It reached the goal.")
+    if exit and event["name"] in exit.events:
+        return End("cancelled", f"The exit event '{event['name']}' happened.")
+    return None
+
+
+def _exit(program: Program, turn: Turn) -> End | None:
+    holds = program.exit_conditions
+    if holds and holds(turn.context, turn.world.now, []):
+        return End("cancelled", "The exit conditions hold.")
+    return None
+
+
 def _retry(program: Program, turn: Turn) -> _Result:
     if not turn.run.visits:
         return _begin(program, turn, turn.run.node)
@@ -108,6 +156,8 @@ def _retry(program: Program, turn: Turn) -> _Result:
 def _begin(program: Program, turn: Turn, index: int) -> _Result:
     run, node = turn.run, program.nodes[index]
     run.node = index
+    if program.exit_conditions and (end := _exit(program, turn)):
+        return end
     turn.entered.append(index)
     if node.position == 0:
         visits = run.visits[node.step] = run.visits.get(node.step, 0) + 1
@@ -115,6 +165,10 @@ def _begin(program: Program, turn: Turn, index: int) -> _Result:
         if visits > program.document.max_visits:
             cause = f"The run has visited the step '{node.step}' {visits} times: a runaway loop?"
             return ActionFailed(cause, always_pause=True)
+    if ALREADY_SENT in run.context and index in (sent := run.context[ALREADY_SENT]):
+        run.context = {**run.context, ALREADY_SENT: [other for other in sent if other != index]}
+        turn.note = {"status": "skipped", "reason": "It was sent before the run was moved."}
+        return None
     return _perform(node, turn)
 
 

@@ -62,6 +62,10 @@ class Reference(Marked):
 
     kind: ClassVar[str]
 
+    def stand_in(self) -> Any:
+        """Its entry in the catalog where there is no project to ask, as in a scenario."""
+        return None
+
 
 def find(value: object, wanted: type[T], at: str = "") -> Iterator[tuple[str, T]]:
     """Every value of a type inside a config, with the dotted name of its field."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from rumbo.engine.action import ACTIONS, Action, OnError
 from rumbo.engine.document import MAX_ACTIONS, ActionEntry, Document, Problem, Rule, Step
+from rumbo.engine.filters import Check
 from rumbo.engine.model import Json, Reference, StepId, find
 from rumbo.engine.paths import Parts, Path
 from rumbo.engine.run import Outcome, Turn
@@ -53,9 +54,49 @@ class Program:
         source, kind = (node.unreadable.config, str) if node.unreadable else (node.action, StepId)
         yield from (self.starts[step] for _, step in find(source, kind) if step in self.starts)
 
+    def reachable_from(self, index: int) -> set[int]:
+        """The nodes that may come after this one."""
+        return _closure(self._successors, self._successors[index])
+
+    @cached_property
+    def _successors(self) -> list[list[int]]:
+        return [list(self.successors(index)) for index in range(len(self.nodes))]
+
+    @cached_property
+    def collecting(self) -> set[int]:
+        """The nodes that are a digest, or lead to one."""
+        digests = [index for index, node in enumerate(self.nodes) if node.action.collects_entries]
+        predecessors: list[list[int]] = [[] for _ in self.nodes]
+        for index, following in enumerate(self._successors if digests else ()):
+            for successor in following:
+                predecessors[successor].append(index)
+        return _closure(predecessors, digests)
+
+    @cached_property
+    def exit_conditions(self) -> Check | None:
+        exit = self.document.exit
+        return exit.conditions.holds if exit and exit.conditions.root else None
+
+    @cached_property
+    def awaited_events(self) -> set[str]:
+        return {name for node in self.nodes for name in node.action.events()}
+
+    @cached_property
+    def watched_events(self) -> set[str]:
+        """The events that its live runs must hear of."""
+        exit, goal = self.document.exit, self.document.goal
+        paths = [path for _, path in paths_in(exit) if path[:2] == ("subscriber", "events")]
+        return {
+            *self.awaited_events,
+            *(exit.events if exit else ()),
+            *(str(name) for path in paths for name in path[2:]),
+            *([goal.event] if goal and goal.exit else ()),
+        }
+
     @cached_property
     def reentry_rule(self) -> Rule:
-        waits = any(node.action.waits() for node in self.nodes)
+        # What comes just after a digest has closed must open the next one.
+        waits = any(node.action.waits() for node in self.nodes) and not self.collecting
         return self.document.reentry.rule or ("not_while_inside" if waits else "always")
 
     @cached_property
@@ -79,6 +120,15 @@ class Program:
     @property
     def _parts(self) -> list[BaseModel]:
         return [self.trigger, self.document, *(node.action for node in self.nodes)]
+
+
+def _closure(links: list[list[int]], first: list[int]) -> set[int]:
+    reached, pending = set(first), list(first)
+    while pending:
+        new = set(links[pending.pop()]) - reached
+        reached |= new
+        pending += new
+    return reached
 
 
 def paths_in(config: object) -> Iterator[tuple[str, Parts]]:

@@ -2,17 +2,44 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from rumbo.engine.calendar import Period, TimeOfDay
 from rumbo.engine.model import Json, Model
+
+
+PersonalChannel = Literal["email", "push", "sms", "whatsapp"]
+
+
+class QuietHours(Model):
+    start: TimeOfDay
+    end: TimeOfDay
+    channels: list[PersonalChannel] | None = Field(None, min_length=1)
+    """By default, all of them."""
+
+    @model_validator(mode="after")
+    def _leaves_time_to_send(self) -> Self:
+        if self.start == self.end:
+            raise ValueError("Quiet hours cannot start and end at the same time.")
+        return self
+
+
+class FrequencyCap(Period):
+    channel: PersonalChannel
+    limit: int = Field(ge=1, le=10_000)
+    """The most messages that one person gets in any stretch of this length."""
 
 
 class ProjectSettings(Model):
     max_delay_days: int = Field(30, ge=1, le=3660)
     """The longest delay or timeout that a workflow may publish."""
+    quiet_hours: QuietHours | None = None
+    """Marketing messages are held during these hours, in each person's own time zone."""
+    frequency_caps: list[FrequencyCap] = Field(default_factory=list, max_length=20)
+    """Marketing messages beyond a cap are skipped."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +49,8 @@ class Project:
     timezone: str | None
     is_test: bool
     settings: ProjectSettings
+    uses: frozenset[str] = frozenset()
+    """What it has ever used, so that hot paths can pass over the rest without a query."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,10 @@ class Signal:
 
 
 TIMER = Signal("timer")
+# The part of a run's context that holds signals for an action that it has yet to reach.
+KEPT = "kept"
+# The part that lists the nodes whose messages it had already sent when it changed versions.
+ALREADY_SENT = "already_sent"
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +102,8 @@ class Turn:
     trail: list[tuple[int, str, Any]] = field(default_factory=list)
     unheard: list[Signal] = field(default_factory=list)
     """Signals that came too late, or that the action did not want."""
+    interrupted: bool = False
+    """Whether an exit or a restart ended it in the middle of a wait."""
 
     @property
     def subscriber(self) -> Json:
@@ -128,6 +134,14 @@ class Turn:
         if namespace not in (self.namespace, "reply"):
             raise ActionFailed(f"This action may not write to '{namespace}'.")
         self._store(namespace, values)
+
+    def kept(self, kind: str) -> list[Json]:
+        """The data of the signals of this kind that no action has used yet, oldest first."""
+        kept: list[Json] = self.run.context.get(KEPT, {}).get(kind, [])
+        return kept
+
+    def keep(self, kind: str, signals: list[Json]) -> None:
+        self._store(KEPT, {**self.run.context.get(KEPT, {}), kind: signals})
 
     def _store(self, namespace: str, values: Json) -> None:
         if namespace in ("", "trigger", "workflow"):

@@ -1,5 +1,6 @@
 """Making a project and changing its settings."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
@@ -75,3 +76,11 @@ async def change_project(tx: Tx, change: ProjectChange) -> None:
     )
     tx.project = replace(before, name=name, timezone=timezone, settings=settings)
     await project_changed(tx, before)
+
+
+async def note_use(tx: Tx, names: Iterable[str]) -> None:
+    """Adds to `Project.uses`."""
+    if new := set(names) - tx.project.uses:
+        query = "UPDATE projects SET uses = uses || $2::jsonb WHERE id = $1"
+        await tx.execute(query, tx.project.id, dict.fromkeys(new, True))
+        tx.project = replace(tx.project, uses=tx.project.uses | new)

@@ -12,6 +12,7 @@ Table(
     required("is_test", Boolean),
     required("clock_offset", Interval, "'00:00:00'"),
     required("settings", JSONB, "'{}'"),
+    required("uses", JSONB, "'{}'"),
     required("created_at", Instant, "now()"),
 )
 

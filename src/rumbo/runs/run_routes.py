@@ -43,7 +43,8 @@ class TrailEntry(Answer):
     action: int
     action_type: str | None
     outcome: str
-    """`done`, `went_to`, `waiting`, `failed`, `retried`, `skipped`, `completed` or `cancelled`."""
+    """`done`, `went_to`, `waiting`, `heard`, `moved`, `failed`, `retried`, `skipped`, `completed`
+    or `cancelled`."""
     detail: Any
     """The cause of a failure, the end of a wait, or the step gone to and the values seen."""
 
