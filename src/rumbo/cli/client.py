@@ -37,7 +37,9 @@ class Client:
         return self._request(method, path, json=body)
 
     def upload(self, path: str, file: Path, **fields: str) -> Any:
-        return self._request("POST", path, fields={**fields, "file": (file.name, file.read_bytes())})
+        return self._request(
+            "POST", path, fields={**fields, "file": (file.name, file.read_bytes())}
+        )
 
     def items(self, path: str) -> Iterator[Any]:
         page = self.call("GET", path, limit=1_000)

@@ -163,7 +163,9 @@ class Runtime:
 
 
 @lru_cache(maxsize=4_096)
-def _project(id: UUID, name: str, timezone: str | None, is_test: bool, settings: str, uses: str) -> Project:
+def _project(
+    id: UUID, name: str, timezone: str | None, is_test: bool, settings: str, uses: str
+) -> Project:
     parsed = ProjectSettings.model_validate_json(settings)
     return Project(id, name, timezone, is_test, parsed, frozenset(orjson.loads(uses)))
 

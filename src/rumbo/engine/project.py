@@ -10,7 +10,6 @@ from pydantic import Field, model_validator
 from rumbo.engine.calendar import Period, TimeOfDay
 from rumbo.engine.model import Json, Model
 
-
 PersonalChannel = Literal["email", "push", "sms", "whatsapp"]
 
 

@@ -6,7 +6,14 @@ from datetime import UTC, datetime
 
 from rumbo.audience.subscribers import load_subscribers, lock_subscribers
 from rumbo.db.runtime import Tx, dumps
-from rumbo.engine.entry import (RESTARTED, Earlier, apply_conditions, apply_reentry, joining, needs_history)
+from rumbo.engine.entry import (
+    RESTARTED,
+    Earlier,
+    apply_conditions,
+    apply_reentry,
+    joining,
+    needs_history,
+)
 from rumbo.engine.entry import Entry as Entry
 from rumbo.engine.model import Json
 from rumbo.engine.program import Program
@@ -47,7 +54,9 @@ async def enter(
 
     admitted = [(e.subscriber_id, e.key, dumps(e.context)) for e in entries if not e.refusal]
     refused = [
-        (e.subscriber_id, e.refusal, dumps(e.evidence)) for e in entries if e.refusal and not e.joins
+        (e.subscriber_id, e.refusal, dumps(e.evidence))
+        for e in entries
+        if e.refusal and not e.joins
     ]
     place = (execution_id, version.workflow_id, version.id, tx.now)
     await tx.write(
@@ -105,7 +114,9 @@ async def judge_entries(
 def _identity(program: Program, subscriber_id: int | None, key: str | None) -> _Identity:
     """A digest gathers all of a person's records, unless the workflow has a key of its own."""
     if program.collecting and subscriber_id:
-        return subscriber_id, key.rpartition("#")[2] if key and program.document.reentry.key else None
+        return subscriber_id, key.rpartition("#")[
+            2
+        ] if key and program.document.reentry.key else None
     return subscriber_id, key
 
 

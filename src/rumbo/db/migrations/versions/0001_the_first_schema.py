@@ -75,6 +75,22 @@ def upgrade() -> None:
         "audit_entries_by_area", "audit_entries", ["project_id", "area", "id"], unique=False
     )
     op.create_table(
+        "branches_taken",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("workflow_id", sa.BigInteger(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.BigInteger(), nullable=False),
+        sa.Column("branch", sa.Text(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("workflow_id", "step", "run_id", name=op.f("branches_taken_pk")),
+    )
+    op.create_index(
+        "branches_taken_by_subscriber", "branches_taken", ["subscriber_id"], unique=False
+    )
+    op.create_table(
         "callbacks_seen",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -152,6 +168,21 @@ def upgrade() -> None:
         sa.Column("digest", sa.Uuid(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("project_id", "digest", name=op.f("contents_pk")),
+    )
+    op.create_table(
+        "conversions",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("run_id", sa.BigInteger(), nullable=False),
+        sa.Column("workflow_id", sa.BigInteger(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("conversions_pk")),
+    )
+    op.create_index("conversions_by_subscriber", "conversions", ["subscriber_id"], unique=False)
+    op.create_index(
+        "conversions_by_workflow", "conversions", ["workflow_id", "created_at"], unique=False
     )
     op.create_table(
         "deliveries",
@@ -420,6 +451,12 @@ def upgrade() -> None:
         ),
         sa.Column(
             "settings",
+            postgresql.JSONB(astext_type=sa.Text()),
+            server_default=sa.text("'{}'"),
+            nullable=False,
+        ),
+        sa.Column(
+            "uses",
             postgresql.JSONB(astext_type=sa.Text()),
             server_default=sa.text("'{}'"),
             nullable=False,
