@@ -6,6 +6,7 @@ from fastapi import FastAPI
 
 from rumbo.db.runtime import Runtime
 from rumbo.features import load_features
+from rumbo.web.apps import open_to_other_origins
 from rumbo.web.problems import answer_with_problems
 from rumbo.web.routing import keeping_escaped_slashes
 
@@ -27,7 +28,6 @@ def create_app(runtime: Runtime | None) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.runtime = runtime
-    app.add_middleware(keeping_escaped_slashes)
     answer_with_problems(app)
 
     @app.get("/healthz", tags=["Operations"], operation_id="check_health")
@@ -36,7 +36,10 @@ def create_app(runtime: Runtime | None) -> FastAPI:
         await app.state.runtime.pool.execute("SELECT")
         return {"status": "ok"}
 
-    for module in load_features(routes=True):
-        if module.__name__.endswith("routes"):
-            app.include_router(module.router)
+    modules = load_features(routes=True)
+    routers = [module.router for module in modules if module.__name__.endswith("routes")]
+    for router in routers:
+        app.include_router(router)
+    app.add_middleware(open_to_other_origins, [route for one in routers for route in one.routes])
+    app.add_middleware(keeping_escaped_slashes)
     return app

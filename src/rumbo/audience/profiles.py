@@ -57,6 +57,10 @@ class Profile(Model):
     attributes: dict[Name, Any] | None = None
     """Merged by key; null deletes one."""
 
+    @property
+    def sets_an_address(self) -> bool:
+        return not self.model_fields_set.isdisjoint(("email", "phone"))
+
     def applied_to(self, subscriber: Json) -> Json:
         changed = {**subscriber, **{name: getattr(self, name) for name in self.model_fields_set}}
         if "tags" in self.model_fields_set:

@@ -2,15 +2,19 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
 from pydantic import Field
 
 from rumbo.audience.profiles import NamedProfile, Profile
 from rumbo.audience.subscribers import find_subscribers, load_subscribers, save_subscribers
+from rumbo.audience.trust import admit, mark_known, needs_token
 from rumbo.db.runtime import Row, Tx
 from rumbo.engine.model import Json, Model, Name, example
 from rumbo.engine.subscriber import TagChange, retag
 from rumbo.errors import Invalid, NotFound
-from rumbo.web.access import requires
+from rumbo.web.access import caller_of, requires
+from rumbo.web.apps import FOR_APPS
 from rumbo.web.paging import Answer, Page, Paging
 from rumbo.web.permissions import permission
 from rumbo.web.routing import api_router
@@ -23,7 +27,10 @@ Reading = Annotated[
     Tx, requires(permission("subscribers:read", "See subscribers and their events", "viewer"))
 ]
 Writing = Annotated[
-    Tx, requires(permission("subscribers:write", "Create and change subscribers", "editor"))
+    Tx,
+    requires(
+        permission("subscribers:write", "Create and change subscribers", "editor", public=True)
+    ),
 ]
 
 
@@ -36,6 +43,8 @@ class Subscriber(Answer):
     locale: str | None
     tags: list[str]
     attributes: dict[str, Any]
+    anonymous: bool = False
+    """Whether a public key may act as them without a token."""
     created_at: datetime
     updated_at: datetime
 
@@ -79,7 +88,7 @@ async def list_subscribers(
         " WHERE project_id = current_project() AND tag = {0})": tag,
         "s.email_key = {0}": email and email.lower(),
     }
-    select = "SELECT id, created_at, updated_at FROM subscribers s"
+    select = "SELECT id, anonymous, created_at, updated_at FROM subscribers s"
     rows, cursor = await paging.fetch(tx, select, filters, "s", newest_first=False)
     return Page(items=await describe_subscribers(tx, rows), next=cursor)
 
@@ -87,35 +96,58 @@ async def list_subscribers(
 @router.post("/subscribers/batch")
 async def save_subscriber_batch(tx: Writing, batch: SubscriberBatch) -> Accepted:
     """Saves all of them or, if one is invalid, none."""
-    await save_subscribers(tx, [(one.external_id, one.applied_to) for one in batch.subscribers])
+    edits = [(one.external_id, one.applied_to) for one in batch.subscribers]
+    await mark_known(tx, (await save_subscribers(tx, edits)).values())
     return Accepted(count=len(batch.subscribers))
 
 
 @router.get("/subscribers/{external_id}")
 async def get_subscriber(tx: Reading, external_id: Name) -> Subscriber:
     rows = await tx.fetch(
-        "SELECT id, created_at, updated_at FROM subscribers WHERE id = $1",
+        "SELECT id, anonymous, created_at, updated_at FROM subscribers WHERE id = $1",
         await subscriber_id(tx, external_id),
     )
     [subscriber] = await describe_subscribers(tx, rows)
     return subscriber
 
 
-@router.put("/subscribers/{external_id}")
-async def save_subscriber(tx: Writing, external_id: Name, profile: Profile) -> Subscriber:
-    """Creates the subscriber, or changes the fields that the body carries."""
-    await save_subscribers(tx, [(external_id, profile.applied_to)])
-    return await get_subscriber(tx, external_id)
+@router.put("/subscribers/{external_id}", response_model=Subscriber, openapi_extra=FOR_APPS)
+async def save_subscriber(
+    request: Request, tx: Writing, external_id: Name, profile: Profile
+) -> Subscriber | Response:
+    """Creates the subscriber, or changes the fields that the body carries.
+
+    A public key is answered with nothing but the `external_id`.
+    """
+    vouched = await admit(request, tx, [external_id])
+    if not vouched and profile.sets_an_address:
+        raise needs_token("set an email or a phone")
+    ids = await save_subscribers(tx, [(external_id, profile.applied_to)])
+    # A member who corrects a visitor's record does not say that the visitor has an account.
+    if vouched and tx.actor.type == "key":
+        await mark_known(tx, ids.values())
+    return await _saved(request, tx, external_id)
 
 
-@router.post("/subscribers/{external_id}/tags")
-async def change_tags(tx: Writing, external_id: Name, change: TagChange) -> Subscriber:
+@router.post("/subscribers/{external_id}/tags", response_model=Subscriber, openapi_extra=FOR_APPS)
+async def change_tags(
+    request: Request, tx: Writing, external_id: Name, change: TagChange
+) -> Subscriber | Response:
+    """A public key is answered with nothing but the `external_id`."""
+
     def edit(subscriber: Json) -> Json:
         try:
             return subscriber | {"tags": retag(subscriber["tags"], change.add, change.remove)}
         except ValueError as error:
             raise Invalid.at("add", str(error)) from None
 
+    await admit(request, tx, [external_id])
     await subscriber_id(tx, external_id)
     await save_subscribers(tx, [(external_id, edit)])
+    return await _saved(request, tx, external_id)
+
+
+async def _saved(request: Request, tx: Tx, external_id: str) -> Subscriber | Response:
+    if caller_of(request).public:
+        return JSONResponse({"external_id": external_id})
     return await get_subscriber(tx, external_id)

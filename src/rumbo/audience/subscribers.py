@@ -10,6 +10,7 @@ from rumbo.hooks import Hook
 
 Subscribers = dict[int, Json]
 """By id, each as the `subscriber` of a run's context."""
+Edit = Callable[[Json], Json]
 
 # Adds one part of the context to each subscriber. It gets the paths below that part which the
 # workflow reads, where `()` is all of it.
@@ -20,6 +21,14 @@ subscribers_changed: Hook[[Tx, Mapping[int, SubscriberChanged]], None] = Hook()
 
 _COLUMNS = ("external_id", "email", "phone", "name", "timezone", "locale", "attributes")
 _READ = f"SELECT id, {', '.join(_COLUMNS)} FROM subscribers WHERE id = ANY($1)"
+_FIND = """
+SELECT external_id, id FROM subscribers s
+WHERE project_id = current_project() AND external_id = ANY($1)
+"""
+_FIND_BY_ALIAS = """
+SELECT a.external_id, s.id FROM subscriber_aliases a JOIN subscribers s ON s.id = a.subscriber_id
+WHERE a.project_id = current_project() AND a.external_id = ANY($1)
+"""
 # One lock order everywhere, or two overlapping batches deadlock.
 _LOCKED = " ORDER BY id FOR NO KEY UPDATE"
 _ROWS = f"""
@@ -27,8 +36,9 @@ unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $
        $8::text[], $9::bigint[]) AS new ({", ".join(_COLUMNS)}, email_key, id)
 """
 _INSERT = f"""
-INSERT INTO subscribers ({", ".join(_COLUMNS)}, email_key, created_at, updated_at)
-SELECT external_id, email, phone, name, timezone, locale, attributes::jsonb, email_key, $10, $10
+INSERT INTO subscribers ({", ".join(_COLUMNS)}, email_key, created_at, updated_at, anonymous)
+SELECT external_id, email, phone, name, timezone, locale, attributes::jsonb, email_key,
+       $10, $10, $11
 FROM {_ROWS}
 ON CONFLICT (project_id, external_id) DO NOTHING
 RETURNING external_id, id
@@ -56,13 +66,15 @@ def blank_subscriber(external_id: str) -> Json:
     return {**dict.fromkeys(_COLUMNS), "external_id": external_id, "attributes": {}, "tags": []}
 
 
-async def find_subscribers(tx: Tx, external_ids: Iterable[str]) -> dict[str, int]:
-    rows = await tx.fetch(
-        "SELECT external_id, id FROM subscribers"
-        " WHERE project_id = current_project() AND external_id = ANY($1)",
-        list(external_ids),
-    )
-    return {row["external_id"]: row["id"] for row in rows}
+async def find_subscribers(
+    tx: Tx, external_ids: Iterable[str], hold: bool = False
+) -> dict[str, int]:
+    """Follows aliases. `hold` keeps those found from being merged away or erased meanwhile."""
+    wanted, lock = list(external_ids), " FOR KEY SHARE OF s" * hold
+    ids = {row[0]: row[1] for row in await tx.fetch(_FIND + lock, wanted)}
+    if missing := [external_id for external_id in wanted if external_id not in ids]:
+        ids.update((row[0], row[1]) for row in await tx.fetch(_FIND_BY_ALIAS + lock, missing))
+    return ids
 
 
 async def lock_subscribers(tx: Tx, ids: Collection[int]) -> None:
@@ -97,39 +109,49 @@ async def load_subscribers(
         list(subscribers),
     ):
         subscribers[subscriber_id]["tags"].append(tag)
-    for name, load in _PARTS.items():
-        if below := {path[2:] for path in reading if path[:2] == ("subscriber", name)}:
-            await load(tx, subscribers, below)
+    await load_parts(tx, subscribers, reading)
     return subscribers
 
 
+async def load_parts(tx: Tx, subscribers: Subscribers, reading: Collection[Parts]) -> None:
+    for name, load in _PARTS.items():
+        if below := {path[2:] for path in reading if path[:2] == ("subscriber", name)}:
+            await load(tx, subscribers, below)
+
+
 async def save_subscribers(
-    tx: Tx, edits: Sequence[tuple[str, Callable[[Json], Json]]]
+    tx: Tx, edits: Sequence[tuple[str, Edit]], anonymous: bool = False
 ) -> dict[str, int]:
     """Applies each edit, in order, to the subscriber with that external id, who may be new."""
     ids = await find_subscribers(tx, {external_id for external_id, _ in edits})
-    stored = await load_subscribers(tx, ids.values(), lock=True)
-    before = {external_id: stored[id] for external_id, id in ids.items() if id in stored}
-    after = dict(before)
+    before = await load_subscribers(tx, set(ids.values()), lock=True)
+    if len(before) < len(set(ids.values())):
+        # Someone was merged or erased while we waited for their lock.
+        return await save_subscribers(tx, edits, anonymous)
+    after, new = dict(before), dict[str, Json]()
     for external_id, edit in edits:
-        after[external_id] = edit(after.get(external_id) or blank_subscriber(external_id))
+        if id := ids.get(external_id):
+            after[id] = edit(after[id])
+        else:
+            new[external_id] = edit(new.get(external_id) or blank_subscriber(external_id))
 
-    new = [_row(after[external_id]) for external_id in sorted(after.keys() - before.keys())]
-    ids = {external_id: ids[external_id] for external_id in before}
-    ids.update((row[0], row[1]) for row in await tx.write(_INSERT, new, tx.now))
-    changes = {id: SubscriberChanged(before.get(name), after[name]) for name, id in ids.items()}
-    await store_changes(tx, changes)
+    rows = [_row(new[external_id]) for external_id in sorted(new)]
+    for external_id, id in await tx.write(_INSERT, rows, tx.now, anonymous):
+        ids[external_id], after[id] = id, new[external_id]
+    await store_changes(tx, {id: SubscriberChanged(before.get(id), after[id]) for id in after})
     # Whoever is left was created by another transaction in the meantime.
     if overtaken := [edit for edit in edits if edit[0] not in ids]:
-        ids |= await save_subscribers(tx, overtaken)
+        ids |= await save_subscribers(tx, overtaken, anonymous)
     return ids
 
 
-async def ensure_subscribers(tx: Tx, external_ids: Collection[str]) -> dict[str, int]:
-    """Their ids, after creating those who are new."""
-    ids = await find_subscribers(tx, external_ids)
+async def ensure_subscribers(
+    tx: Tx, external_ids: Collection[str], anonymous: bool = False
+) -> dict[str, int]:
+    """Their ids, after creating those who are new. They will exist until the transaction ends."""
+    ids = await find_subscribers(tx, external_ids, hold=True)
     if new := [(external_id, dict) for external_id in external_ids if external_id not in ids]:
-        ids |= await save_subscribers(tx, new)
+        ids |= await save_subscribers(tx, new, anonymous)
     return ids
 
 

@@ -1,4 +1,13 @@
-from sqlalchemy import JSON, BigInteger, Index, PrimaryKeyConstraint, Text, text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Index,
+    LargeBinary,
+    PrimaryKeyConstraint,
+    Text,
+    text,
+)
 from sqlalchemy.dialects.postgresql import JSONB
 
 from rumbo.db.schema import Instant, optional, required, serial, tenant_table
@@ -16,6 +25,8 @@ tenant_table(
     optional("timezone", Text),
     optional("locale", Text),
     required("attributes", JSONB),
+    # Whether a public key may act as them without a token.
+    required("anonymous", Boolean, "false"),
     required("created_at", Instant),
     required("updated_at", Instant),
     Index("subscribers_by_external_id", "project_id", "external_id", unique=True),
@@ -48,4 +59,35 @@ tenant_table(
     required("occurred_at", Instant),
     PrimaryKeyConstraint("project_id", "id"),
     Index("events_by_subscriber", "subscriber_id", "name", "occurred_at"),
+)
+
+# The external ids of those who were merged into someone else.
+tenant_table(
+    "subscriber_aliases",
+    required("external_id", Text),
+    required("subscriber_id", BigInteger),
+    PrimaryKeyConstraint("project_id", "external_id"),
+    Index("subscriber_aliases_by_subscriber", "subscriber_id"),
+)
+
+tenant_table(
+    "devices",
+    required("token", Text),
+    required("subscriber_id", BigInteger),
+    required("platform", Text),
+    required("kind", Text, "'token'"),
+    # False if it came with nothing but a public key.
+    required("vouched", Boolean, "true"),
+    required("registered_at", Instant),
+    PrimaryKeyConstraint("project_id", "token"),
+    Index("devices_by_subscriber", "subscriber_id"),
+)
+
+tenant_table(
+    "signing_secrets",
+    serial(primary_key=False),
+    required("sealed", LargeBinary),
+    required("created_at", Instant, "now()"),
+    optional("revoked_at", Instant),
+    PrimaryKeyConstraint("project_id", "id"),
 )

@@ -7,6 +7,7 @@ from fastapi.security import HTTPBearer
 
 from rumbo.db.runtime import Runtime, Tx
 from rumbo.errors import Forbidden, NotFound, Unauthorized
+from rumbo.web.apps import is_for_apps
 from rumbo.web.callers import CREDENTIALS, Caller
 from rumbo.web.idempotency import claim_idempotency_key
 from rumbo.web.permissions import Permission
@@ -19,9 +20,7 @@ class Requires:
         self.permission = permission
 
     async def __call__(self, request: Request, _documented: Annotated[Any, Depends(_bearer)]) -> Tx:
-        tx, caller = await _identify(request)
-        if self.permission.name not in caller.permissions:
-            raise Forbidden(f"This needs the scope {self.permission.name}.")
+        tx, caller = await authorize(request, self.permission)
         tx.actor, request.state.caller, request.state.tx = caller.actor, caller, tx
         await claim_idempotency_key(request, tx)
         return tx
@@ -30,6 +29,15 @@ class Requires:
 def requires(permission: Permission) -> Any:
     """Use as `Annotated[Tx, requires(...)]`. The transaction commits before the answer leaves."""
     return Depends(Requires(permission))
+
+
+async def authorize(request: Request, permission: Permission) -> tuple[Tx, Caller]:
+    tx, caller = await _identify(request)
+    if permission.name not in caller.permissions:
+        raise Forbidden(f"This needs the scope {permission.name}.")
+    if caller.public and not is_for_apps(request.scope["route"]):
+        raise Forbidden("A public key cannot make this call.")
+    return tx, caller
 
 
 async def _identify(request: Request) -> tuple[Tx, Caller]:

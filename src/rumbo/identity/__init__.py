@@ -1,0 +1,1 @@
+"""Who a person is: Segment's tracking API, subscriber tokens, export and erasure."""
