@@ -248,6 +248,20 @@ def upgrade() -> None:
         postgresql_where=sa.text("status IN ('failed', 'dead', 'skipped', 'bounced')"),
     )
     op.create_table(
+        "devices",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), server_default=sa.text("'token'"), nullable=False),
+        sa.Column("vouched", sa.Boolean(), server_default=sa.text("true"), nullable=False),
+        sa.Column("registered_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "token", name=op.f("devices_pk")),
+    )
+    op.create_index("devices_by_subscriber", "devices", ["subscriber_id"], unique=False)
+    op.create_table(
         "early_updates",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -593,6 +607,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("execution_id", "run_id", "id", name=op.f("signals_pk")),
     )
     op.create_table(
+        "signing_secrets",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("sealed", sa.LargeBinary(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("project_id", "id", name=op.f("signing_secrets_pk")),
+    )
+    op.create_table(
+        "subscriber_aliases",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("external_id", sa.Text(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "external_id", name=op.f("subscriber_aliases_pk")),
+    )
+    op.create_index(
+        "subscriber_aliases_by_subscriber", "subscriber_aliases", ["subscriber_id"], unique=False
+    )
+    op.create_table(
         "subscriber_tags",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -621,6 +663,7 @@ def upgrade() -> None:
         sa.Column("timezone", sa.Text(), nullable=True),
         sa.Column("locale", sa.Text(), nullable=True),
         sa.Column("attributes", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("anonymous", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("subscribers_pk")),
