@@ -1,8 +1,6 @@
 """Batch queries look rows up by key, even by statistics from when the tables were nearly empty."""
 
-import json
 
-import pytest
 
 from rumbo.delivery.leases import _CLAIM
 from rumbo.delivery.outcomes import _RECORD
@@ -18,27 +16,29 @@ def scans(plan):
         yield from scans(child)
 
 
-@pytest.mark.parametrize(
-    "query",
-    [_CLAIM_DUE, _CLAIM_SIGNALLED, _SAVE, _CLAIM, _RECORD],
-    ids=["claim runs", "claim signalled", "save runs", "claim deliveries", "record deliveries"],
-)
-async def test_no_batch_query_reads_a_whole_project(api, runtime, query):
-    await api.add_people(1)
+async def test_no_batch_query_reads_a_whole_project(api, runtime):
+    await api.add_people(2000)
     await api.publish(workflow(email()))
+    await api.start({"subscribers": ["p0"]})
+    await api.settle()
+    await api.sql("ANALYZE runs, deliveries, signals")
     await api.start()
     await api.settle()
-    async with runtime.transaction(api.project.id, by_index=True) as tx:
-        await tx.execute(f"ANALYZE runs, deliveries, signals; PREPARE batch AS {query}")
+    for query in (_CLAIM_DUE, _CLAIM_SIGNALLED, _SAVE, _CLAIM, _RECORD):
+        found = list(scans(await plan_of(runtime, api.project.id, query)))
+        assert found
+        for scan in found:
+            keys = ("(id = ", "(execution_id = ", "(lane_id = ")
+            assert any(key in scan.get("Index Cond", "") for key in keys), (query, scan)
+
+
+async def plan_of(runtime, project_id, query):
+    async with runtime.transaction(project_id, by_index=True) as tx:
+        await tx.execute(f"PREPARE batch AS {query}")
         count = await tx.fetchval(
             "SELECT cardinality(parameter_types) FROM pg_prepared_statements WHERE name = 'batch'"
         )
-        plan = await tx.fetchval(
-            f"EXPLAIN (FORMAT JSON) EXECUTE batch({', '.join(['NULL'] * count)})"
-        )
+        arguments = ", ".join(["NULL"] * count)
+        [explained] = await tx.fetchval(f"EXPLAIN (FORMAT JSON) EXECUTE batch({arguments})")
         await tx.execute("DEALLOCATE batch")
-    found = list(scans(plan[0]["Plan"]))
-    assert found
-    for scan in found:
-        keys = ("(id = ", "(execution_id = ", "(lane_id = ")
-        assert any(key in scan.get("Index Cond", "") for key in keys), json.dumps(plan, indent=1)
+    return explained["Plan"]

@@ -46,6 +46,7 @@ _BY_INDEX = (
     "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;"
     "SET LOCAL plan_cache_mode = force_generic_plan;"
 )
+_REPLAN_ROWS = 10_000
 _UNSYNCED = "SET LOCAL synchronous_commit = off"
 _PROJECT = """
 SELECT id, name, timezone, is_test, settings::text, uses::text,
@@ -81,6 +82,7 @@ class Tx:
 
     async def write(self, query: str, rows: Sequence[Sequence[object]], *args: object) -> list[Row]:
         """Runs a query that takes one array per column, then `args`. With no rows, does nothing."""
+        self.runtime.rows_written += len(rows)
         return await self.fetch(query, *zip(*rows, strict=True), *args) if rows else []
 
 
@@ -94,6 +96,9 @@ class Runtime:
     pool: Pool
     network: Network
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
+    rows_written: int = 0
+    _planned_at: dict[int, int] = field(default_factory=dict)
+    """By server process: `rows_written` when it last dropped its plans."""
     _shared: dict[Callable[[], Any], Any] = field(default_factory=dict)
 
     @classmethod
@@ -120,6 +125,10 @@ class Runtime:
     async def _begin(self, setup: str) -> AsyncIterator[Connection]:
         async with self.pool.acquire() as db:
             try:
+                # A plan made for an empty table would be kept until the next ANALYZE.
+                if self.rows_written - self._planned_at.get(db.get_server_pid(), 0) > _REPLAN_ROWS:
+                    self._planned_at[db.get_server_pid()] = self.rows_written
+                    setup = f"DISCARD PLANS; {setup}"
                 await db.execute(f"BEGIN; {setup}")
                 yield db
                 if await db.execute("COMMIT") != "COMMIT":

@@ -53,6 +53,8 @@ class Rendering(RenderContext):
             # A local that was assigned a missing value carries the name of the original.
             inherited = value.name if isinstance(value, Inherited) else None
             self.missing = self.missing or inherited or dotted(map(str, path))
+            # As nil, it can be compared with `blank`.
+            return None
         return value
 
     def filter(self, name: str, token: Token | None) -> Callable[..., object]:
@@ -112,7 +114,7 @@ def _evaluate(expression: Expression, context: RenderContext) -> object:
     assert isinstance(context, Rendering)
     context.missing = None
     value = expression.evaluate(context)
-    if context.missing and (isinstance(value, Undefined) or not has_default(expression)):
+    if context.missing and (value is None or not has_default(expression)):
         return Inherited(context.missing)
     return value
 
@@ -147,9 +149,9 @@ class _Capture(CaptureNode):
 @liquid_filter
 def _date(value: object, pattern: object, *, context: Rendering) -> object:
     """The built-in filter reads the machine's clock and zone."""
-    if value is None or isinstance(value, Undefined):
+    if value is None:
         return ""
-    if isinstance(pattern, Undefined):
+    if pattern is None:
         return value
     try:
         instant = _local(value, context).astimezone(context.zone)
