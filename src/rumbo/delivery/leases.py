@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from datetime import timedelta
 
-from rumbo.db.runtime import Runtime, Tx
+from rumbo.db.runtime import Runtime, Tx, by_key
 from rumbo.delivery.connectors import find_lanes, lane_keys, provider_of
 from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery
 from rumbo.delivery.outcomes import storable
@@ -27,10 +27,11 @@ _LONGEST_HOLD = {Throttled: 30, Broken: 300}
 _WAITING = "lane_id = $1 AND due_at <= $2 AND lease_id IS NULL"
 _CLAIM = f"""
 UPDATE deliveries d SET lease_id = $4
-WHERE d.project_id = current_project() AND d.id = ANY(ARRAY(
+FROM unnest(ARRAY(
     SELECT id FROM deliveries WHERE {_WAITING} ORDER BY due_at LIMIT $3
     FOR NO KEY UPDATE SKIP LOCKED
-))
+)) AS claimed (id)
+WHERE {by_key("d", "claimed.id")}
 RETURNING {DELIVERY_COLUMNS}
 """
 
