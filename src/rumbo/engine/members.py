@@ -30,6 +30,7 @@ class Member:
 
 class _MemberReference(Reference):
     kind = "member"
+    widget = "member"
 
     def find(self, world: World) -> Member | None:  # type: ignore[override]
         """None once the member has been deactivated."""
@@ -38,8 +39,6 @@ class _MemberReference(Reference):
 
 
 class MemberEmail(_MemberReference):
-    widget = "member"
-
     def __new__(cls, email: str) -> "MemberEmail":
         return super().__new__(cls, email.strip().lower())
 
@@ -47,7 +46,6 @@ class MemberEmail(_MemberReference):
 class MemberId(_MemberReference):
     """An integer in a document, and text here, like every key of the catalog."""
 
-    widget = "member-id"
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> CoreSchema:

@@ -12,6 +12,7 @@ from rumbo.db.runtime import Tx
 from rumbo.engine.members import Member
 from rumbo.engine.model import Model, Name, example
 from rumbo.errors import Conflict, Forbidden, NotFound, did_you_mean
+from rumbo.members.links import withdraw_links
 from rumbo.members.members import MEMBER_COLUMNS, find_member, member_changed
 from rumbo.members.roles import (
     BUILT_IN,
@@ -104,7 +105,7 @@ async def save_member(
     )
     saved = Member(*row)
     if not saved.active:
-        await tx.execute("DELETE FROM access_links WHERE member_id = $1", saved.id)
+        await withdraw_links(tx, saved.id)
     await member_changed(tx, before, saved)
     return saved, [
         f"The role '{role}' is new, and has no permissions yet.{did_you_mean(role, known)}"
