@@ -24,11 +24,11 @@ async def test_it_records_who_published_or_changed_what(api, mail):
     await (await sign_in(api, "editor")).get("/audit", expect=403)
 
 
-async def test_ingestion_refusals_and_previews_are_left_out(api):
+async def test_ingestion_refusals_and_calls_that_write_nothing_are_left_out(api):
     await api.add_people(3)
     await api.event("signed_up", "p0")
     await api.post("/workflows/missing/publish", expect=404)
-    await api.post("/audiences/count", {"all": True})
+    await api.post("/clock", {"advance_seconds": 0})
     assert await api.items("/audit") == []
     editor = await sign_in(api, "editor")
     await editor.put("/subscribers/p0", {"name": "By hand"})

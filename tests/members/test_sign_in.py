@@ -2,9 +2,7 @@ import asyncio
 import re
 
 import pytest
-import websockets
 from fastapi import FastAPI, WebSocket
-from starlette.websockets import WebSocket as Socket
 
 from rumbo.errors import Unauthorized
 from rumbo.members.owners import setup_link
@@ -65,7 +63,9 @@ async def test_a_link_ends_when_it_expires_is_replaced_or_its_member_leaves(api,
 
     first, second = await copied_link(api, address), await copied_link(api, address)
     await is_spent(first)
-    await api.sql("UPDATE access_links SET expires_at = now() WHERE for_project = current_project()")
+    await api.sql(
+        "UPDATE access_links SET expires_at = now() WHERE for_project = current_project()"
+    )
     await is_spent(second)
     third = await copied_link(api, address)
     await api.delete(f"/members/{address}")
@@ -175,10 +175,12 @@ async def test_a_socket_needs_our_origin(api, runtime):
     app.state.runtime = runtime
 
     def socket(**changed):
-        headers = [(k.lower().encode(), v.encode()) for k, v in (ana.socket_headers | changed).items()]
+        headers = [
+            (k.lower().encode(), v.encode()) for k, v in (ana.socket_headers | changed).items()
+        ]
         query = f"project={api.project.id}".encode()
         scope = {"type": "websocket", "app": app, "headers": headers, "query_string": query}
-        return Socket(scope, None, None)
+        return WebSocket(scope, None, None)
 
     project_id, caller = await identify_socket(socket())
     assert (project_id, caller.actor.id) == (api.project.id, str(ana.member.id))

@@ -22,9 +22,11 @@ def serve(
     import uvloop
 
     from rumbo import server
+    from rumbo.members.owners import print_setup_link
 
+    count = _cores() if workers is None else workers
     with server.listen(host, port) as listener, database() as settings:
-        uvloop.run(server.serve(settings, listener, _cores() if workers is None else workers))
+        uvloop.run(server.serve(settings, listener, count, print_setup_link))
 
 
 @app.command()

@@ -46,7 +46,6 @@ class MemberEmail(_MemberReference):
 class MemberId(_MemberReference):
     """An integer in a document, and text here, like every key of the catalog."""
 
-
     @classmethod
     def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> CoreSchema:
         return core_schema.no_info_after_validator_function(

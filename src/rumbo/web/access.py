@@ -22,6 +22,7 @@ class Requires:
     async def __call__(self, request: Request, _documented: Annotated[Any, Depends(_bearer)]) -> Tx:
         tx, caller = await authorize(request, self.permission)
         tx.actor, request.state.caller, request.state.tx = caller.actor, caller, tx
+        request.state.permission = self.permission
         await claim_idempotency_key(request, tx)
         return tx
 

@@ -10,9 +10,13 @@ from fastapi.routing import APIRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rumbo.db.runtime import retrying_deadlocks
+from rumbo.hooks import Hook
 from rumbo.web.bodies import CheckedRequest, check_storable
 from rumbo.web.idempotency import Replay, remember_answer
 from rumbo.web.problems import ProblemDetails
+
+request_handled: Hook[[Request, Response], None] = Hook()
+"""Called before the commit, for each request that was not refused."""
 
 
 def keeping_escaped_slashes(app: ASGIApp) -> ASGIApp:
@@ -34,6 +38,7 @@ class Route(APIRoute):
             request.state.afterwards = []
             async with AsyncExitStack() as request.state.stack:
                 response = await handle(request)
+                await request_handled(request, response)
                 await remember_answer(request, response)
             return response
 
