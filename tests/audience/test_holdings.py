@@ -29,6 +29,8 @@ async def fill(tx, table, subscriber_id):
 
 async def test_every_table_is_moved_exported_and_erased(api):
     await api.add_people(2)
+    nobody = [{"field": "subscriber.phone", "operator": "exists"}]
+    await api.put("/segments/s", {"name": "S", "conditions": nobody})
     [(source,), (target,)] = await api.sql("SELECT id FROM subscribers ORDER BY id")
     async with api.runtime.transaction(api.project.id) as tx:
         tables = {name for (name,) in await tx.fetch(TABLES)}

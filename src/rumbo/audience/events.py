@@ -70,7 +70,7 @@ async def record_events(tx: Tx, events: Sequence[Event]) -> None:
 async def _load_latest(tx: Tx, subscribers: Subscribers, below: set[Parts]) -> None:
     names = None if () in below else [str(path[0]) for path in below]
     for subscriber in subscribers.values():
-        subscriber["events"] = {}
+        subscriber["events"] = dict(subscriber.get("events", ()))
     for subscriber_id, name, latest in await tx.fetch(
         """
         SELECT subscriber_id, name, max(occurred_at) FROM events

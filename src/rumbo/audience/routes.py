@@ -79,6 +79,15 @@ async def describe_subscribers(tx: Tx, rows: Sequence[Row]) -> list[Subscriber]:
     return [Subscriber(**loaded[row["id"]], **row) for row in rows if row["id"] in loaded]
 
 
+async def describe_ids(tx: Tx, ids: Sequence[int]) -> list[Subscriber]:
+    rows = await tx.fetch(
+        "SELECT id, anonymous, created_at, updated_at FROM subscribers WHERE id = ANY($1)"
+        " ORDER BY id",
+        ids,
+    )
+    return await describe_subscribers(tx, rows)
+
+
 @router.get("/subscribers")
 async def list_subscribers(
     tx: Reading, paging: Paging, tag: str | None = None, email: str | None = None
@@ -103,11 +112,7 @@ async def save_subscriber_batch(tx: Writing, batch: SubscriberBatch) -> Accepted
 
 @router.get("/subscribers/{external_id}")
 async def get_subscriber(tx: Reading, external_id: Name) -> Subscriber:
-    rows = await tx.fetch(
-        "SELECT id, anonymous, created_at, updated_at FROM subscribers WHERE id = $1",
-        await subscriber_id(tx, external_id),
-    )
-    [subscriber] = await describe_subscribers(tx, rows)
+    [subscriber] = await describe_ids(tx, [await subscriber_id(tx, external_id)])
     return subscriber
 
 

@@ -64,6 +64,8 @@ class Tx:
         self.now = now
         """By the project's clock."""
         self.actor: Actor = SYSTEM
+        self.quiet = False
+        """Whether its changes start no journey, as those of an import."""
         self.to_wake: set[int] = set()
         """Lanes that get a worker once this has committed."""
         self.execute, self.fetch = db.execute, db.fetch
@@ -72,6 +74,10 @@ class Tx:
     @property
     def world(self) -> World:
         return World(self.project, self.now)
+
+    async def plan_by_index(self) -> None:
+        """For a request that goes on to do batch work."""
+        await self.execute(_BY_INDEX)
 
     async def one(self, what: str, query: str, *args: object) -> Row:
         """The row that the user has named, or a 404 that says `what` is not there."""

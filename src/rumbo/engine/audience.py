@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from rumbo.engine.model import Model, Name
+from rumbo.engine.segments import SegmentKey
 
 
 class Audience(Model):
@@ -15,6 +16,7 @@ class Audience(Model):
     subscribers: list[Name] | None = Field(None, min_length=1, max_length=100_000)
     """External ids."""
     tag: Name | None = None
+    segment: SegmentKey | None = None
     all: Literal[True] | None = None
 
     @model_validator(mode="after")

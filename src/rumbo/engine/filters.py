@@ -19,8 +19,9 @@ from pydantic import (
 
 from rumbo.engine.calendar import Period
 from rumbo.engine.model import Json, Model
-from rumbo.engine.operators import OPERATORS, as_instant, as_number
+from rumbo.engine.operators import OPERATORS
 from rumbo.engine.paths import Path, read
+from rumbo.engine.scalars import as_instant, as_number
 from rumbo.errors import did_you_mean
 
 # Whether each predicate held and the value it saw, in the order they were tried.
@@ -60,10 +61,14 @@ class Predicate(Model):
             raise ValueError(f"'{self.operator}' takes no value_from.")
         return self
 
+    @cached_property
+    def literal(self) -> Any:
+        """`value` as its operator takes it."""
+        is_period = OPERATORS[self.operator].operand == "period"
+        return Period(**self.value).length if is_period else self.value
+
     def compile(self) -> Check:
-        operator, parts = OPERATORS[self.operator], self.field.parts
-        test = operator.test
-        literal = Period(**self.value).length if operator.operand == "period" else self.value
+        test, parts, literal = OPERATORS[self.operator].test, self.field.parts, self.literal
         other = self.value_from.parts if self.value_from else None
         if self.operator == "changed":
             other = ("previous", *parts[1:])

@@ -1,23 +1,17 @@
-"""The operators of the filter language."""
+"""The operators of the filter language, each in Python and, for segments, in SQL."""
 
 import operator
-import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from decimal import Decimal
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
-Test = Callable[[Any, Any, datetime], bool]
-Operand = Literal["none", "scalar", "ordered", "text", "list", "period"]
+from rumbo.engine.scalars import Bind, as_instant, as_number, fold, fold_sql
+from rumbo.engine.sql_fields import SqlField
 
-_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
-_INSTANT = re.compile(
-    r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
-    r"([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?(Z|[+-][0-9]{2}(:?[0-9]{2})?)?)?"
-)
-_ACCENTS = re.compile("[\u0300-\u036f]")
+Test = Callable[[Any, Any, datetime], bool]
+Sql = Callable[[SqlField, Any, datetime, Bind], str]
+Operand = Literal["none", "scalar", "ordered", "text", "list", "period"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,31 +19,16 @@ class Operator:
     operand: Operand
     test: Test
     """Takes the field's value, the operand and the time."""
+    sql: Sql | None
+    """The same as a condition, in which NULL counts as false."""
 
-
-def as_number(value: Any) -> Decimal | None:
-    """Numbers often arrive as text, from forms and spreadsheets."""
-    if type(value) in (int, float) or (type(value) is str and _NUMBER.fullmatch(value)):
-        return Decimal(str(value))
-    return None
-
-
-def as_instant(value: Any) -> datetime | None:
-    """An RFC 3339 instant or date. One with no offset is in UTC."""
-    if type(value) is not str or not _INSTANT.fullmatch(value):
-        return None
-    try:
-        instant = datetime.fromisoformat(value)
-    except ValueError:
-        return None
-    return instant if instant.tzinfo else instant.replace(tzinfo=UTC)
-
-
-def fold(text: str) -> str:
-    """Text without case or accents."""
-    if text.isascii():
-        return text.lower()
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", text)).lower()
+    def negated(self) -> "Operator":
+        test, sql = self.test, self.sql
+        return Operator(
+            self.operand,
+            lambda actual, wanted, now: not test(actual, wanted, now),
+            sql and (lambda *given: f"({sql(*given)}) IS NOT TRUE"),
+        )
 
 
 def _equal(actual: Any, wanted: Any, _now: datetime) -> bool:
@@ -63,7 +42,40 @@ def _equal(actual: Any, wanted: Any, _now: datetime) -> bool:
     return number is not None and number == as_number(wanted)
 
 
-def _ordered(compare: Callable[[Any, Any], bool]) -> Test:
+def _equal_sql(field: SqlField, wanted: Any, now: datetime, bind: Bind) -> str:
+    return _among_sql(field, [wanted], now, bind)
+
+
+def _among(actual: Any, wanted: Any, now: datetime) -> bool:
+    return type(wanted) is list and any(_equal(actual, option, now) for option in wanted)
+
+
+def _among_sql(field: SqlField, wanted: list[Any], _now: datetime, bind: Bind) -> str:
+    texts = [option for option in wanted if type(option) is str]
+    words = [str(option).lower() for option in wanted if type(option) in (str, bool)]
+    # Each way of reading the field, and the options that equal a value read in that way.
+    readings: list[tuple[str, str, list[Any]]] = [
+        (field.text, "text", texts),
+        (field.flag, "boolean", [word == "true" for word in words if word in ("true", "false")]),
+        (field.number, "numeric", [n for n in map(as_number, texts) if n is not None]),
+        (field.numeric, "numeric", [as_number(n) for n in wanted if type(n) in (int, float)]),
+        (
+            f'lower({field.text} COLLATE "C")',
+            "text",
+            [str(option).lower() for option in wanted if type(option) is bool],
+        ),
+    ]
+    tests = [
+        f"{reading} = {bind(options[0], kind)}"
+        if len(options) == 1
+        else f"{reading} = ANY({bind(options, f'{kind}[]')})"
+        for reading, kind, options in readings
+        if options and not reading.startswith("NULL")
+    ]
+    return " OR ".join(tests) or "false"
+
+
+def _ordered(compare: Callable[[Any, Any], bool], sign: str) -> Operator:
     def test(actual: Any, wanted: Any, _now: datetime) -> bool:
         if type(actual) is int and type(wanted) is int:
             return compare(actual, wanted)
@@ -72,33 +84,54 @@ def _ordered(compare: Callable[[Any, Any], bool]) -> Test:
                 return compare(left, right)
         return False
 
-    return test
+    def sql(field: SqlField, wanted: Any, _now: datetime, bind: Bind) -> str:
+        if (number := as_number(wanted)) is not None:
+            return f"{field.numeric} {sign} {bind(number, 'numeric')}"
+        instant = as_instant(wanted)
+        assert instant, "Filters check their operands."
+        # As text, since the driver cannot pass the first and last days of the calendar.
+        return f"{field.instant} {sign} (SELECT {bind(instant.isoformat(), 'text')}::timestamptz)"
+
+    return Operator("ordered", test, sql)
 
 
-def _among(actual: Any, wanted: Any, now: datetime) -> bool:
-    return type(wanted) is list and any(_equal(actual, option, now) for option in wanted)
-
-
-def _textual(compare: Callable[[str, str], bool]) -> Test:
+def _textual(compare: Callable[[str, str], bool], pattern: str) -> Operator:
     def test(actual: Any, wanted: Any, _now: datetime) -> bool:
         if type(actual) is not str or type(wanted) not in (str, int):
             return False
         return compare(fold(actual), fold(str(wanted)))
 
-    return test
+    def sql(field: SqlField, wanted: Any, _now: datetime, bind: Bind) -> str:
+        if field.text.startswith("NULL") or type(wanted) not in (str, int):
+            return "false"
+        sought = fold(str(wanted))
+        escaped = sought.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")
+        return f"{fold_sql(field.text, sought, bind)} LIKE {bind(pattern.format(escaped), 'text')}"
+
+    return Operator("text", test, sql)
 
 
-_has_text = _textual(operator.contains)
+_HAS_TEXT = _textual(operator.contains, "%{}%")
 
 
 def _contains(actual: Any, wanted: Any, now: datetime) -> bool:
     if type(actual) is list:
         return _among(wanted, actual, now)
-    return _has_text(actual, wanted, now)
+    return _HAS_TEXT.test(actual, wanted, now)
+
+
+def _contains_sql(field: SqlField, wanted: Any, now: datetime, bind: Bind) -> str:
+    assert _HAS_TEXT.sql
+    in_list = field.any_element(lambda element: _equal_sql(element, wanted, now, bind))
+    return f"{in_list} OR {_HAS_TEXT.sql(field, wanted, now, bind)}"
 
 
 def _exists(actual: Any, _wanted: Any, _now: datetime) -> bool:
     return actual is not None
+
+
+def _exists_sql(field: SqlField, _wanted: Any, _now: datetime, _bind: Bind) -> str:
+    return field.exists
 
 
 def _within_last(actual: Any, period: timedelta, now: datetime) -> bool:
@@ -106,35 +139,42 @@ def _within_last(actual: Any, period: timedelta, now: datetime) -> bool:
     return instant is not None and now - period <= instant <= now
 
 
+def _within_last_sql(field: SqlField, period: timedelta, now: datetime, bind: Bind) -> str:
+    ends = f"{bind(now - period, 'timestamptz')}, {bind(now, 'timestamptz')}"
+    return f"{field.instant} <@ (SELECT tstzrange({ends}, '[]'))"
+
+
 def _older_than(actual: Any, period: timedelta, now: datetime) -> bool:
     instant = as_instant(actual)
     return instant is not None and instant < now - period
+
+
+def _older_than_sql(field: SqlField, period: timedelta, now: datetime, bind: Bind) -> str:
+    return f"{field.instant} < {bind(now - period, 'timestamptz')}"
 
 
 def _changed(actual: Any, previous: Any, now: datetime) -> bool:
     return actual is not previous and not _equal(actual, previous, now)
 
 
-def _negated(test: Test) -> Test:
-    return lambda actual, wanted, now: not test(actual, wanted, now)
-
-
 OPERATORS = {
-    "eq": Operator("scalar", _equal),
-    "neq": Operator("scalar", _negated(_equal)),
-    "gt": Operator("ordered", _ordered(operator.gt)),
-    "gte": Operator("ordered", _ordered(operator.ge)),
-    "lt": Operator("ordered", _ordered(operator.lt)),
-    "lte": Operator("ordered", _ordered(operator.le)),
-    "in": Operator("list", _among),
-    "not_in": Operator("list", _negated(_among)),
-    "contains": Operator("scalar", _contains),
-    "not_contains": Operator("scalar", _negated(_contains)),
-    "starts_with": Operator("text", _textual(str.startswith)),
-    "ends_with": Operator("text", _textual(str.endswith)),
-    "exists": Operator("none", _exists),
-    "not_exists": Operator("none", _negated(_exists)),
-    "within_last": Operator("period", _within_last),
-    "older_than": Operator("period", _older_than),
-    "changed": Operator("none", _changed),
+    "eq": (_EQUAL := Operator("scalar", _equal, _equal_sql)),
+    "neq": _EQUAL.negated(),
+    "gt": _ordered(operator.gt, ">"),
+    "gte": _ordered(operator.ge, ">="),
+    "lt": _ordered(operator.lt, "<"),
+    "lte": _ordered(operator.le, "<="),
+    "in": (_AMONG := Operator("list", _among, _among_sql)),
+    "not_in": _AMONG.negated(),
+    "contains": (_CONTAINS := Operator("scalar", _contains, _contains_sql)),
+    "not_contains": _CONTAINS.negated(),
+    "starts_with": _textual(str.startswith, "{}%"),
+    "ends_with": _textual(str.endswith, "%{}"),
+    "exists": (_EXISTS := Operator("none", _exists, _exists_sql)),
+    "not_exists": _EXISTS.negated(),
+    "within_last": (_WITHIN_LAST := Operator("period", _within_last, _within_last_sql)),
+    "not_within_last": _WITHIN_LAST.negated(),
+    "older_than": Operator("period", _older_than, _older_than_sql),
+    # Only records have a previous value, and segments are about subscribers.
+    "changed": Operator("none", _changed, None),
 }

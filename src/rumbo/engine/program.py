@@ -12,6 +12,7 @@ from rumbo.engine.filters import Check
 from rumbo.engine.model import Json, Reference, StepId, find
 from rumbo.engine.paths import Parts, Path
 from rumbo.engine.run import Outcome, Turn
+from rumbo.engine.segments import SEGMENTS, segments_compared
 from rumbo.engine.templates import Template
 from rumbo.engine.trigger import TRIGGERS, Trigger
 from rumbo.errors import did_you_mean, faults_of
@@ -115,6 +116,8 @@ class Program:
         wanted = {kind: set[str]() for node in self.nodes for kind in node.action.catalogs}
         for _, reference in find(self._parts, Reference):
             wanted.setdefault(reference.kind, set()).add(str(reference))
+        if any(path[:2] == SEGMENTS for path in self.paths):
+            wanted.setdefault("segment", set()).update(segments_compared(self._parts))
         return wanted
 
     @property

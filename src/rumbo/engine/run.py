@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from rumbo.engine.model import Json
 from rumbo.engine.project import World
+from rumbo.engine.segments import segments_of
 from rumbo.engine.templates import Template
 
 Status = Literal[
@@ -146,6 +147,9 @@ class Turn:
     def _store(self, namespace: str, values: Json) -> None:
         if namespace in ("", "trigger", "workflow"):
             raise ActionFailed("This action may not write to the context.")
+        if namespace == "subscriber" and "segments" in values:
+            rules = self.world.catalog.get("segment", {})
+            values = values | {"segments": segments_of(values, rules, self.world.now)}
         self.context[namespace] = values
         # The subscriber is read fresh at every turn, so the run keeps no copy.
         if namespace != "subscriber":

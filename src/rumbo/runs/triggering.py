@@ -26,6 +26,8 @@ class Listener:
 
 
 async def find_listeners(tx: Tx, trigger_type: str, names: Collection[str]) -> list[Listener]:
+    if tx.quiet:
+        return []
     rows = await tx.fetch(
         """
         SELECT listens_to, version_id, execution_id FROM workflows

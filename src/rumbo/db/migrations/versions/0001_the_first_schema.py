@@ -585,6 +585,43 @@ def upgrade() -> None:
         postgresql_where=sa.text("status = 'paused_error'"),
     )
     op.create_table(
+        "segment_members",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("segment_id", sa.BigInteger(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("segment_id", "subscriber_id", name=op.f("segment_members_pk")),
+    )
+    op.create_table(
+        "segment_reviews",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("segment_id", sa.BigInteger(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("segment_id", "subscriber_id", name=op.f("segment_reviews_pk")),
+    )
+    op.create_index(
+        "segment_reviews_due", "segment_reviews", ["segment_id", "due_at"], unique=False
+    )
+    op.create_table(
+        "segments",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("conditions", sa.JSON(), nullable=False),
+        sa.Column("built_through", sa.BigInteger(), nullable=True),
+        sa.Column("build_ends", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("segments_pk")),
+    )
+    op.create_index("segments_by_key", "segments", ["project_id", "key"], unique=True)
+    op.create_table(
         "sessions",
         sa.Column("token_hash", sa.LargeBinary(), nullable=False),
         sa.Column("email", sa.Text(), nullable=False),
