@@ -10,6 +10,7 @@ from tests.support.documents import delay, email, workflow
 NOT_OF_A_PROJECT = {
     "access_links",
     "alembic_version",
+    "allowed_hosts",
     "attempts",
     "password_salts",
     "sessions",

@@ -7,6 +7,7 @@ from rumbo.engine.action import Preset
 from rumbo.engine.calendar import rfc3339
 from rumbo.engine.messages import SendingAction
 from rumbo.engine.model import Json
+from rumbo.engine.records import SUBSCRIBER, fields_of, record_of
 from rumbo.engine.run import Outcome, Turn
 from rumbo.engine.subscriber import STORED_FIELDS
 from rumbo.engine.templates import Content, JsonTemplate
@@ -40,20 +41,30 @@ class SendWebhook(SendingAction):
         return Content({"body": self.template}) if self.template else None
 
     def run(self, turn: Turn) -> Outcome:
-        trigger, subscriber = turn.context["trigger"], turn.context.get("subscriber")
+        context = turn.context
+        trigger = context["trigger"]
         event = trigger.get("event", trigger["type"])
-        kind = "subscriber" if subscriber else None
-        payload: Json = {"event": event, "object": kind}
+        object, record_id = record_of(context) or (None, None)
+        payload: Json = {"event": event, "object": object}
         if self.content is None:
-            fields = ("external_id",) if self.payload == "keys" else STORED_FIELDS
             payload["json"] = {
                 "event": event,
-                "object": kind,
-                "recordId": subscriber["external_id"] if subscriber else None,
+                "object": object,
+                "recordId": record_id,
                 "subscriptionId": str(turn.workflow_id),
                 "firedAt": rfc3339(turn.world.now),
                 "firedBy": trigger["actor"]["name"],
-                "data": {name: subscriber[name] for name in fields} if subscriber else {},
+                "data": self._data(context, object, record_id),
             }
         turn.effects.append(self.draft(turn, payload, self.content))
         return None
+
+    def _data(self, context: Json, object: str | None, record_id: str | None) -> Json:
+        if object is None:
+            data: Json = {} if self.payload == "keys" else context["trigger"].get("data", {})
+            return data
+        if self.payload == "keys":
+            return {"external_id" if object == SUBSCRIBER else "id": record_id}
+        if "record_id" in context["trigger"]:
+            return fields_of(context)
+        return {name: context["subscriber"][name] for name in STORED_FIELDS}

@@ -50,7 +50,7 @@ _REPLAN_ROWS = 10_000
 _UNSYNCED = "SET LOCAL synchronous_commit = off"
 _PROJECT = """
 SELECT id, name, timezone, is_test, settings::text, uses::text,
-       clock_timestamp() + clock_offset
+       ARRAY(SELECT host FROM allowed_hosts), clock_timestamp() + clock_offset
 FROM projects WHERE id = $1
 """
 
@@ -159,7 +159,8 @@ class Runtime:
             row = await db.fetchrow(_PROJECT, project_id)
             if row is None:
                 raise NotFound("There is no such project.")
-            tx = Tx(self, db, _project(*row[:-1]), row[-1])
+            self.network.guard.added = row[-2]
+            tx = Tx(self, db, _project(*row[:-2]), row[-1])
             yield tx
         await self.wake(tx.to_wake)
 

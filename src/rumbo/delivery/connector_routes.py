@@ -6,8 +6,7 @@ from pydantic import Field
 
 from rumbo.db.runtime import Row, Tx
 from rumbo.delivery import connectors
-from rumbo.delivery.connectors import find_connector, provider_of, read_config, shown_config
-from rumbo.engine.messages import CAPTURE
+from rumbo.delivery.connectors import find_connector, provider_of, shown_config
 from rumbo.engine.model import Key, Model, example
 from rumbo.providers.base import PROVIDERS
 from rumbo.web.access import requires
@@ -78,7 +77,7 @@ async def list_connector_types(_tx: Reading) -> Page[ConnectorType]:
                 config_schema=provider.model_json_schema(),
             )
             for name, provider in PROVIDERS.items()
-            if name != "capture"
+            if not provider.built_in
         ]
     )
 
@@ -87,7 +86,7 @@ async def list_connector_types(_tx: Reading) -> Page[ConnectorType]:
 async def list_connectors(tx: Reading, paging: Paging) -> Page[Connector]:
     select = "SELECT * FROM connectors c"
     rows, cursor = await paging.fetch(
-        tx, select, {"c.key <> {0}": CAPTURE}, "c", newest_first=False
+        tx, select, {"c.key NOT LIKE {0}": "(%"}, "c", newest_first=False
     )
     return Page(items=[_describe(tx, row) for row in rows], next=cursor)
 
@@ -100,11 +99,7 @@ async def get_connector(tx: Reading, key: str) -> Connector:
 @router.put("/connectors/{key}")
 async def save_connector(tx: Writing, key: Key, body: ConnectorConfig) -> Connector:
     """Saving a connector that was holding its messages lets them go."""
-    stored = await tx.fetchrow(
-        "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1", key
-    )
-    provider = read_config(body.type, body.config, provider_of(tx, stored) if stored else None)
-    return _describe(tx, await connectors.save_connector(tx, key, provider))
+    return _describe(tx, await connectors.configure_connector(tx, key, body.type, body.config))
 
 
 @router.delete("/connectors/{key}", status_code=204)

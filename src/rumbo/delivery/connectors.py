@@ -38,8 +38,9 @@ async def find_lanes(tx: Tx, connector_ids: set[int]) -> dict[tuple[int, bool], 
 async def find_connector(tx: Tx, key: str) -> Row:
     return await tx.one(
         f"connector '{key}'",
-        "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1 AND key <> $2",
-        *(key, CAPTURE),
+        "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1"
+        " AND key NOT LIKE '(%'",
+        key,
     )
 
 
@@ -56,7 +57,14 @@ def provider_of(tx: Tx, connector: Row) -> Provider | None:
 
 
 def shown_config(provider: Provider) -> Json:
-    return {name: _masked(name, value) for name, value in provider.model_dump().items()}
+    config = provider.model_dump(exclude=set(provider.unshown))
+    return {name: _masked(name, value) for name, value in config.items()}
+
+
+def without_secrets(address: str) -> str:
+    """Tokens often ride in the query or the user's part of an address."""
+    url = URL(address)
+    return str(url.with_user(None).with_query(None)) if url.query_string or url.user else address
 
 
 def _masked(name: str, value: Any) -> Any:
@@ -64,9 +72,8 @@ def _masked(name: str, value: Any) -> Any:
         return MASK
     if isinstance(value, dict):
         return {key: _masked(key, item) for key, item in value.items()}
-    if name.endswith("url") and value and ((url := URL(value)).query_string or url.user):
-        # Tokens often ride in these parts of an address.
-        return f"{url.with_user(None).with_query(None)}?{MASK}"
+    if name.endswith("url") and value and (plain := without_secrets(value)) != value:
+        return f"{plain}?{MASK}"
     return value
 
 
@@ -78,7 +85,7 @@ def _revealed(value: Any) -> Any:
 
 def _with_kept_secrets(config: Mapping[str, Any], stored: Mapping[str, Any], shown: Json) -> Json:
     """A secret that is left out, or sent back as it was shown, stays as it is."""
-    merged = {name: stored[name] for name in stored if shown[name] == MASK} | dict(config)
+    merged = {name: stored[name] for name in stored if shown.get(name) == MASK} | dict(config)
     for name, value in config.items():
         if isinstance(value, dict) and isinstance(shown.get(name), dict):
             merged[name] = {k: stored[name].get(k, v) if v == MASK else v for k, v in value.items()}
@@ -88,7 +95,7 @@ def _with_kept_secrets(config: Mapping[str, Any], stored: Mapping[str, Any], sho
 
 
 def read_config(kind: str, config: Json, previous: Provider | None = None) -> Provider:
-    if kind not in PROVIDERS or kind == "capture":
+    if kind not in PROVIDERS or PROVIDERS[kind].built_in:
         raise Invalid.at(
             "type", f"There is no connector type '{kind}'.{did_you_mean(kind, PROVIDERS)}"
         )
@@ -139,6 +146,16 @@ async def save_connector(tx: Tx, key: str, provider: Provider) -> Row:
     tx.to_wake.add(await open_lane(tx, "sends", "urgent_sends", urgent))
     tx.to_wake.add(await open_lane(tx, "sends", "bulk_sends", bulk))
     return saved
+
+
+async def configure_connector(tx: Tx, key: str, kind: str, config: Json) -> Row:
+    """Saves a config as a user gave it, over the one that is stored."""
+    stored = await tx.fetchrow(
+        "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1", key
+    )
+    previous = provider_of(tx, stored) if stored else None
+    provider = read_config(kind, config, previous).replacing(previous, tx.now)
+    return await save_connector(tx, key, provider)
 
 
 async def delete_connector(tx: Tx, key: str) -> None:

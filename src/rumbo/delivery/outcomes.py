@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from rumbo.db.runtime import Tx, by_key
 from rumbo.delivery.deliveries import Delivery
+from rumbo.engine.model import Json
 from rumbo.engine.run import Signal
 from rumbo.hooks import Hook
 from rumbo.providers.base import Broken, Outcome, Provider, Rejected, Retry, Sent, Throttled
@@ -29,6 +30,8 @@ class Result:
 
 deliveries_finished: Hook[[Tx, Sequence[Result]], None] = Hook()
 """Gets the results that are sent, dead or skipped."""
+deliveries_failed: Hook[[Tx, Sequence[Result]], None] = Hook()
+"""Gets the results of tries that failed, and will be repeated."""
 
 
 def judge(delivery: Delivery, answer: Outcome, provider: Provider, now: datetime) -> Result:
@@ -39,7 +42,7 @@ def judge(delivery: Delivery, answer: Outcome, provider: Provider, now: datetime
             # To the back of the queue, in case it is this one message that sets off the hold.
             return Result(delivery, None, answer.reason, now, answer=answer)
         case Retry() if not delivery.last_try and (
-            delay := provider.retry_delay(delivery.attempts + 1)
+            delay := (answer.schedule or provider.retry_delay)(delivery.attempts + 1)
         ):
             due_at = now + max(delay, answer.after or timedelta())
             return Result(delivery, "failed", answer.reason, due_at, tried=True, answer=answer)
@@ -79,6 +82,8 @@ async def record(tx: Tx, lease_id: int, results: Sequence[Result]) -> None:
         )
     recorded = {id for (id,) in await tx.write(_RECORD, rows, lease_id, tx.now)}
     await announce(tx, [r for r in results if r.status in FINAL and r.delivery.id in recorded])
+    if failed := [r for r in results if r.status == "failed" and r.delivery.id in recorded]:
+        await deliveries_failed(tx, failed)
 
 
 async def announce(tx: Tx, finished: Sequence[Result]) -> None:
@@ -86,9 +91,11 @@ async def announce(tx: Tx, finished: Sequence[Result]) -> None:
     for result in finished:
         delivery = result.delivery
         if delivery.execution_id and delivery.run_id and delivery.awaited is not None:
-            data = {"id": str(delivery.id), "status": result.status}
+            data: Json = {"id": str(delivery.id), "status": result.status}
             if result.reason:
                 data["reason"] = storable(result.reason)
+                if result.answer and result.answer.code:
+                    data["code"] = result.answer.code
             extra = result.answer.result if isinstance(result.answer, Sent) else None
             signal = Signal("delivery", delivery.awaited, data | (extra or {}))
             signals.append((delivery.execution_id, delivery.run_id, signal))

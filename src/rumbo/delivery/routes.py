@@ -53,7 +53,7 @@ SELECT d.id, d.channel, d.address, d.execution_id, d.run_id, d.status, d.attempt
        d.may_have_repeated, d.response_code, d.response, d.created_at, d.finished_at,
        CASE WHEN d.due_at IS NOT NULL THEN greatest(d.due_at, c.held_until) END AS next_attempt_at,
        CASE WHEN d.status = 'pending' THEN coalesce(c.error, d.reason) ELSE d.reason END AS reason,
-       CASE WHEN c.type <> 'capture' THEN c.key END AS connector,
+       CASE WHEN c.key NOT LIKE '(%' THEN c.key END AS connector,
        coalesce(c.type = 'capture', false) AS captured,
        (SELECT external_id FROM subscribers WHERE id = d.subscriber_id) AS subscriber
 FROM deliveries d LEFT JOIN connectors c ON c.id = d.connector_id

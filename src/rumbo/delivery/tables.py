@@ -2,17 +2,19 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
+    Column,
     Float,
     Index,
     Integer,
     LargeBinary,
     PrimaryKeyConstraint,
+    Table,
     Text,
     Uuid,
     text,
 )
 
-from rumbo.db.schema import Instant, optional, required, serial, tenant_table
+from rumbo.db.schema import Instant, metadata, optional, required, serial, tenant_table
 
 tenant_table(
     "connectors",
@@ -122,3 +124,6 @@ tenant_table(
     Index("early_updates_by_provider_id", "project_id", "provider_id"),
     Index("early_updates_by_age", "created_at"),
 )
+
+# The operator's, for all projects.
+Table("allowed_hosts", metadata, Column("host", Text, primary_key=True))

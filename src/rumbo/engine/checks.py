@@ -62,7 +62,8 @@ def _actions(program: Program, world: World) -> Iterator[Problem]:
         issues = [*action.check(world), *_references(action, world), *_links(action, program)]
         if index in provided and type(program.trigger) is not Trigger:
             own = action.outputs() if action.reads_own_outputs() else ()
-            issues += _variables(action, provided[index] | {tuple(p.split(".")) for p in own})
+            known = provided[index] | {tuple(p.split(".")) for p in own}
+            issues += _variables(action, known, program.trigger.may_provide)
             issues += _requirements(action.requirements(), provided[index])
         for issue in issues:
             yield node.problem(issue.field, issue.message, issue.severity == "warning")
@@ -112,10 +113,14 @@ def _references(config: object, world: World) -> Iterator[Issue]:
             yield Issue(field=field, message=f"There is no {reference.kind} '{reference}'.")
 
 
-def _variables(config: object, provided: set[Parts]) -> Iterator[Issue]:
+def _variables(
+    config: object, provided: set[Parts], sometimes: dict[str, str] | None = None
+) -> Iterator[Issue]:
     for field, path in paths_in(config):
         if not is_provided(path, provided):
             severity, message = explain_unknown(path, provided)
+            if not is_provided(path[:1], provided) and (who := (sometimes or {}).get(str(path[0]))):
+                severity, message = "warning", f"Only {who} has {dotted(path)}."
             yield Issue(field=field, message=message, severity=severity)
     for field, template in find(config, Template):
         for path in sorted(template.unguarded_paths()):

@@ -38,6 +38,8 @@ class SubscriberChanged:
 
     before: Json | None
     after: Json
+    depth: int = 0
+    """How many workflows in a row have led to it."""
 
 
 def merge(stored: Json, changes: Json) -> Json:

@@ -20,6 +20,8 @@ ALWAYS_PROVIDED = ("trigger.type", "trigger.entity_id", "trigger.actor", "trigge
 class Trigger(Model):
     trigger_type: ClassVar[str] = ""
     label: ClassVar[str]
+    may_provide: ClassVar[dict[str, str]] = {}
+    """Namespaces that only some of its runs have, and which runs those are."""
 
     conditions: Filter = Field(default_factory=lambda: Filter([]))
     """Only those for whom all of these hold will enter."""

@@ -8,9 +8,11 @@ from rumbo.runs.controls import control_run
 @subscriber_erasing.listen
 async def _cancel_runs(tx: Tx, subscriber_id: int) -> None:
     """Through the engine, so that their executions' counts stay right and can complete."""
-    for (run_id,) in await tx.fetch(
+    # Again and again, as cancelling one run may start another.
+    while live := await tx.fetch(
         "SELECT id FROM runs WHERE subscriber_id = $1 AND ended_at IS NULL"
         " ORDER BY id FOR NO KEY UPDATE",
         subscriber_id,
     ):
-        await control_run(tx, run_id, "cancel")
+        for (run_id,) in live:
+            await control_run(tx, run_id, "cancel")

@@ -56,7 +56,7 @@ def _details(response: Response) -> Json:
 @request_handled.listen
 async def _record_request(request: Request, response: Response) -> None:
     used: Permission | None = getattr(request.state, "permission", None)
-    if used is None or request.method in ("GET", "HEAD"):
+    if used is None or not used.audited or request.method in ("GET", "HEAD"):
         return
     tx: Tx = request.state.tx
     if used.routine and tx.actor.type == "key":

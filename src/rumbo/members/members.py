@@ -51,6 +51,6 @@ async def _by_id_and_email(tx: Tx, _keys: set[str]) -> dict[str, Member]:
 
 
 @catalog_source("role")
-async def _by_role(tx: Tx, _keys: set[str]) -> dict[str, list[Member]]:
+async def members_by_role(tx: Tx, _keys: set[str]) -> dict[str, list[Member]]:
     members = await load_members(tx)
     return {role: [one for one in members if role in one.roles] for role in await role_names(tx)}

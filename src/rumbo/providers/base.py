@@ -46,6 +46,8 @@ class Retry(_Answer):
     reason: str
     after: timedelta | None = None
     may_have_arrived: bool = False
+    schedule: Callable[[int], timedelta | None] | None = None
+    """Replaces the provider's `retry_delay`, for a message that has a policy of its own."""
 
 
 @dataclass(slots=True)
@@ -86,6 +88,10 @@ class Provider(Model):
     """Whether the receiver can tell that a message is a repeat."""
     destination_fields: ClassVar[tuple[str, ...]] = ("base_url",)
     """Changing one of these needs the secrets again, or they could be sent anywhere."""
+    built_in: ClassVar[bool] = False
+    """Rumbo makes its connectors, under keys in brackets, and users never see them."""
+    unshown: ClassVar[tuple[str, ...]] = ()
+    """Fields that `replacing` keeps, and the API leaves out."""
     calls_back: ClassVar[bool] = False
     """Whether its connectors have an `inbound_url`, whose requests go to `receive`."""
 
@@ -115,6 +121,10 @@ class Provider(Model):
     def receive(self, callback: Callback) -> Receipt:
         """Reads a callback, with no I/O. Raises `Unauthorized` unless the provider sent it."""
         raise NotImplementedError
+
+    def replacing(self, previous: "Provider | None", now: datetime) -> "Provider":
+        """The config to store, where it carries something over from the one before."""
+        return self
 
     def retry_delay(self, attempts: int) -> timedelta | None:
         """The wait after this many failed tries, or None when they have run out."""

@@ -11,6 +11,7 @@ class Capture(Provider):
     label = "Captured"
     channel = "any"
     deduplicates = True
+    built_in = True
 
     def open(self, network: Network) -> AbstractAsyncContextManager[Sender]:
         async def send(_message: Message) -> Outcome:

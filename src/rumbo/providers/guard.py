@@ -1,9 +1,12 @@
 """Keeps the addresses that tenants supply away from the operator's own network."""
 
 import asyncio
+import re
 import socket
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from yarl import URL
 
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -13,7 +16,8 @@ _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
 class InternalAddress(OSError):
     def __init__(self, host: str) -> None:
         super().__init__(
-            f"Internal address not allowed: {host}. The operator can add it to RUMBO_ALLOWED_HOSTS."
+            f"Internal address not allowed: {host}. The operator can add it to "
+            "RUMBO_ALLOWED_HOSTS, or allow it now with `rumbo hosts allow`."
         )
 
 
@@ -36,15 +40,28 @@ def _embedded_ipv4(ip: IPv6Address) -> IPv4Address | None:
     return ip.ipv4_mapped or ip.sixtofour
 
 
+def read_entry(text: str) -> str:
+    """A `host` or `host:port`, spelt as the guard compares it."""
+    text = text.strip()
+    if text.count(":") > 1 and not text.startswith("["):
+        text = f"[{text}]"
+    url = URL(f"//{text}") if re.fullmatch(r"[\w.:\[\]-]+", text) else URL()
+    if not url.raw_host:
+        raise ValueError("Give a host or host:port, such as n8n.intranet or 10.0.0.5:5678.")
+    return str(url.host_port_subcomponent)
+
+
 class Guard:
     def __init__(self, allowed: Iterable[str]) -> None:
         self.allowed = {entry.strip().lower() for entry in allowed}
+        self.added: Collection[str] = ()
+        """What the operator has allowed while Rumbo runs, as last read."""
 
     def allows(self, host: str, port: int) -> bool:
         """Whether the operator has listed this host."""
         host = host.lower().rstrip(".")
         names = (host, f"[{host}]", f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
-        return not self.allowed.isdisjoint(names)
+        return any(name in self.allowed or name in self.added for name in names)
 
     def check(self, host: str, port: int, addresses: Iterable[str]) -> None:
         """One internal address among a name's is enough to refuse it."""
@@ -57,7 +74,7 @@ class Guard:
         """Refuses what can be told without a look-up: an internal address written as such."""
         if ":" in host or host.replace(".", "").isdigit():
             self.check(host, port, [host])
-        elif host == "localhost":
+        elif host.rstrip(".") == "localhost":
             self.check(host, port, ["127.0.0.1"])
 
     async def resolve(self, host: str, port: int) -> list[str]:

@@ -15,6 +15,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from pydantic import AfterValidator, Field
 from yarl import URL
 
+from rumbo.engine.addresses import web_address
 from rumbo.providers.guard import Guard, InternalAddress
 
 _MAX_REDIRECTS = 3
@@ -48,14 +49,7 @@ class Response:
         return timedelta(seconds=min(max(seconds, 0), _LONGEST_RETRY_AFTER))
 
 
-def _web_address(text: str) -> str:
-    url = URL(text.strip())
-    if url.scheme not in ("http", "https") or not url.host or not url.port:
-        raise ValueError("Give a whole address that starts with https:// or http://.")
-    return text.strip()
-
-
-WebAddress = Annotated[str, Field(max_length=4_000), AfterValidator(_web_address)]
+WebAddress = Annotated[str, Field(max_length=4_000), AfterValidator(web_address)]
 
 
 def _family(address: str) -> socket.AddressFamily:
@@ -125,10 +119,12 @@ class Network:
         seconds: float,
         keep: int = 1_000_000,
         trust_allowed_hosts: bool = False,
+        stay: bool = False,
     ) -> Response:
         """Reads at most `keep` bytes of the answer. Raises `Unreachable` if there is none.
 
         With `trust_allowed_hosts`, a host that the operator lists may sign its own certificate.
+        With `stay`, a redirect to another server is the answer, and is not followed.
         """
         timeout = aiohttp.ClientTimeout(total=seconds)
         for _ in range(_MAX_REDIRECTS + 1):
@@ -152,6 +148,8 @@ class Network:
                     break
                 target = url.join(URL(response.headers["Location"]))
                 if target.origin() != url.origin():
+                    if stay:
+                        break
                     headers = {k: v for k, v in headers.items() if _is_safe_elsewhere(k)}
                 url = target
             except (aiohttp.ClientError, OSError, ValueError) as error:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from rumbo.audience.subscribers import store_changes
 from rumbo.db.runtime import Tx
+from rumbo.engine.records import depth_after
 from rumbo.engine.run import Turn
 from rumbo.engine.subscriber import SubscriberChanged
 
@@ -42,6 +43,7 @@ async def _change_subscribers(tx: Tx, effects: list[tuple[Turn, SubscriberChange
     for turn, change in effects:
         subscriber_id = turn.run.subscriber_id
         assert subscriber_id is not None
-        first = changes.get(subscriber_id)
-        changes[subscriber_id] = SubscriberChanged(first.before, change.after) if first else change
+        first = changes.get(subscriber_id, change)
+        depth = max(first.depth, depth_after(turn.context))
+        changes[subscriber_id] = SubscriberChanged(first.before, change.after, depth)
     await store_changes(tx, changes)

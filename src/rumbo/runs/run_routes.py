@@ -58,7 +58,7 @@ class RefusedEntry(Answer):
     workflow: str
     execution_id: Id
     subscriber: str | None
-    reason: Literal["conditions", "once", "not_while_inside", "cooldown", "restart"]
+    reason: Literal["conditions", "once", "not_while_inside", "cooldown", "restart", "depth"]
     created_at: datetime
 
 

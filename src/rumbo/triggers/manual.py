@@ -6,3 +6,4 @@ class Manual(Trigger):
 
     trigger_type = "manual"
     label = "By hand"
+    may_provide = dict.fromkeys(("task", "record"), "a run that a resolved task starts")

@@ -46,23 +46,25 @@ class Window:
         filters: Mapping[str, object],
         alias: str,
         newest_first: bool = True,
+        order: str = "id",
     ) -> tuple[list[Row], str | None]:
         """A page of the project's rows of `alias`, and the next cursor.
 
         Each filter is SQL with `{0}` for its value, and applies unless the value is None.
+        `order` names a column of unique integers.
         """
-        beyond = f"{alias}.id {'<' if newest_first else '>'} {{0}}"
+        beyond = f"{alias}.{order} {'<' if newest_first else '>'} {{0}}"
         given = {sql: v for sql, v in {**filters, beyond: self.cursor}.items() if v is not None}
         where = "".join(f" AND {sql.format(f'${n}')}" for n, sql in enumerate(given, start=1))
         # One plan for all values would be bad for a rare status or a huge execution.
         await tx.execute("SET LOCAL plan_cache_mode = force_custom_plan")
         rows = await tx.fetch(
             f"{select} WHERE {alias}.project_id = current_project() AND {alias}.id > 0{where}"
-            f" ORDER BY {alias}.id {'DESC' if newest_first else ''} LIMIT {self.limit + 1}",
+            f" ORDER BY {alias}.{order} {'DESC' if newest_first else ''} LIMIT {self.limit + 1}",
             *given.values(),
         )
         page = rows[: self.limit]
-        return page, str(page[-1]["id"]) if len(rows) > self.limit else None
+        return page, str(page[-1][order]) if len(rows) > self.limit else None
 
 
 async def _window(

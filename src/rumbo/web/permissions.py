@@ -18,6 +18,8 @@ class Permission(BaseModel):
     """Whether it lies under the ceiling of a key that ships inside an app."""
     routine: bool
     """Keys use it all day long, so the audit log records only what members do with it."""
+    audited: bool
+    """False where the feature keeps a log of its own, by its own rules."""
 
 
 PERMISSIONS: dict[str, Permission] = {}
@@ -30,6 +32,7 @@ def permission(
     applies_to: Literal["console", "api", "both"] = "both",
     public: bool = False,
     routine: bool = False,
+    audited: bool = True,
 ) -> Permission:
     PERMISSIONS[name] = Permission(
         name=name,
@@ -38,5 +41,6 @@ def permission(
         applies_to=applies_to,
         public=public,
         routine=routine or public,
+        audited=audited,
     )
     return PERMISSIONS[name]

@@ -19,6 +19,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("token_hash", name=op.f("access_links_pk")),
     )
     op.create_table(
+        "allowed_hosts",
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("host", name=op.f("allowed_hosts_pk")),
+    )
+    op.create_table(
         "api_keys",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -339,6 +344,15 @@ def upgrade() -> None:
     )
     op.create_index("idempotency_keys_by_age", "idempotency_keys", ["created_at"], unique=False)
     op.create_table(
+        "inbound_addresses",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("workflow_id", sa.BigInteger(), nullable=False),
+        sa.Column("sealed_token", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "workflow_id", name=op.f("inbound_addresses_pk")),
+    )
+    op.create_table(
         "lanes",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -438,6 +452,16 @@ def upgrade() -> None:
         postgresql_where=sa.text("NOT is_read"),
     )
     op.create_table(
+        "objects",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("external", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "key", name=op.f("objects_pk")),
+    )
+    op.create_table(
         "opt_outs",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -482,6 +506,28 @@ def upgrade() -> None:
             nullable=False,
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("projects_pk")),
+    )
+    op.create_table(
+        "records",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("object", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("fields", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("records_pk")),
+        postgresql_with={"fillfactor": 80},
+    )
+    op.create_index("records_by_key", "records", ["project_id", "object", "key"], unique=True)
+    op.create_index(
+        "records_in_order",
+        "records",
+        ["project_id", "object", "id"],
+        unique=False,
+        postgresql_where=sa.text("id > 0"),
     )
     op.create_table(
         "refused_entries",
