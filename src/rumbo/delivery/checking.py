@@ -1,0 +1,28 @@
+"""Finding out whether a connector works, before a message depends on it."""
+
+import asyncio
+import secrets
+from datetime import UTC, datetime
+
+from rumbo.providers.base import Broken, Message, Outcome, Provider
+from rumbo.providers.network import Network, Unreachable
+
+_SECONDS = 20
+
+
+async def check_provider(
+    provider: Provider, network: Network, to: str | None, may_send: bool
+) -> tuple[Outcome | None, bool]:
+    """The outcome, or None if only sending could tell; and whether a message was tried."""
+    try:
+        async with asyncio.timeout(_SECONDS):
+            if not may_send or provider.sample is None:
+                return await provider.check(network), False
+            # Beyond the ids of deliveries, so that a callback about it matches none.
+            id = 2**62 + secrets.randbits(48)
+            async with provider.open(network) as send:
+                return await send(Message(id, to, provider.sample, datetime.now(UTC))), True
+    except Unreachable as error:
+        return Broken(str(error)), False
+    except TimeoutError:
+        return Broken(f"There was no answer within {_SECONDS} seconds."), False
