@@ -26,6 +26,7 @@ ACROSS_PROJECTS = {
     "runs/counts.py",
     "runs/executions.py",
     "delivery/leases.py",
+    "delivery/totals.py",
     "delivery/callbacks.py",
 }
 SAMPLES = {

@@ -2,11 +2,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
 from rumbo.audience.profiles import NamedProfile, Profile
+from rumbo.audience.search import search_filters
 from rumbo.audience.subscribers import find_subscribers, load_subscribers, save_subscribers
 from rumbo.audience.trust import admit, mark_known, needs_token
 from rumbo.db.runtime import Row, Tx
@@ -90,9 +91,15 @@ async def describe_ids(tx: Tx, ids: Sequence[int]) -> list[Subscriber]:
 
 @router.get("/subscribers")
 async def list_subscribers(
-    tx: Reading, paging: Paging, tag: str | None = None, email: str | None = None
+    tx: Reading,
+    paging: Paging,
+    tag: str | None = None,
+    email: str | None = None,
+    search: Annotated[str | None, Query(max_length=320)] = None,
 ) -> Page[Subscriber]:
+    """`search` finds words in the name, email, phone or external id, whatever their case."""
     filters = {
+        **search_filters(search),
         "s.id IN (SELECT subscriber_id FROM subscriber_tags"
         " WHERE project_id = current_project() AND tag = {0})": tag,
         "s.email_key = {0}": email and email.lower(),

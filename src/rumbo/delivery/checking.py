@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from datetime import UTC, datetime
 
-from rumbo.providers.base import Broken, Message, Outcome, Provider
+from rumbo.providers.base import Broken, Message, Outcome, Provider, Sent
 from rumbo.providers.network import Network, Unreachable
 
 _SECONDS = 20
@@ -16,8 +16,9 @@ async def check_provider(
     """The outcome, or None if only sending could tell; and whether a message was tried."""
     try:
         async with asyncio.timeout(_SECONDS):
-            if not may_send or provider.sample is None:
-                return await provider.check(network), False
+            checked = await provider.check(network)
+            if not (may_send and provider.sample and isinstance(checked, Sent | None)):
+                return checked, False
             # Beyond the ids of deliveries, so that a callback about it matches none.
             id = 2**62 + secrets.randbits(48)
             async with provider.open(network) as send:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from rumbo.db.runtime import Tx, by_key
 from rumbo.delivery.deliveries import Delivery
+from rumbo.delivery.totals import count_moves
 from rumbo.engine.model import Json
 from rumbo.engine.run import Signal
 from rumbo.hooks import Hook
@@ -101,6 +102,9 @@ async def announce(tx: Tx, finished: Sequence[Result]) -> None:
             signals.append((delivery.execution_id, delivery.run_id, signal))
     await send_signals(tx, signals)
     if finished:
+        await count_moves(
+            tx, ((r.delivery.created_at, r.delivery.channel, None, r.status) for r in finished)
+        )
         await deliveries_finished(tx, finished)
 
 

@@ -1,11 +1,13 @@
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from rumbo.audience.routes import subscriber_filter
+from rumbo.audience.routes import Accepted, subscriber_filter
 from rumbo.db.runtime import Tx
-from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery, load_contents
-from rumbo.delivery.retrying import retry_deliveries
-from rumbo.engine.templates import RenderError
+from rumbo.delivery.history import load_messages, load_previews
+from rumbo.delivery.retrying import retry_deliveries, retry_failures
+from rumbo.engine.calendar import AwareInstant
+from rumbo.engine.messages import CAPTURE
+from rumbo.engine.model import Model, Name, example
 from rumbo.errors import Conflict
 from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Id, Page, Paging
@@ -28,6 +30,7 @@ class DeliverySummary(Answer):
     """Kept by a test project instead of being sent."""
     subscriber: str | None
     address: str | None
+    workflow: str | None
     execution_id: Id | None
     run_id: Id | None
     status: Status
@@ -41,11 +44,28 @@ class DeliverySummary(Answer):
     response: str | None
     created_at: datetime
     finished_at: datetime | None
+    preview: str | None = None
+    """The subject or the first words, if the list was asked for `previews`."""
 
 
 class DeliveryDetail(DeliverySummary):
     message: dict[str, Any] | None
     """As it was rendered, or null if it could not be."""
+
+
+class Failures(Model):
+    """Whatever is left out narrows nothing."""
+
+    model_config = example({"connector": "mail", "since": "2027-01-04T00:00:00Z"})
+
+    since: AwareInstant | None = None
+    """Of the delivery's creation."""
+    connector: Name | None = None
+    channel: Name | None = None
+    execution: Id | None = None
+    subscriber: Name | None = None
+    dry_run: bool = False
+    """Only counts them."""
 
 
 _SELECT = """
@@ -55,6 +75,8 @@ SELECT d.id, d.channel, d.address, d.execution_id, d.run_id, d.status, d.attempt
        CASE WHEN d.status = 'pending' THEN coalesce(c.error, d.reason) ELSE d.reason END AS reason,
        CASE WHEN c.key NOT LIKE '(%' THEN c.key END AS connector,
        coalesce(c.type = 'capture', false) AS captured,
+       (SELECT w.key FROM executions e JOIN workflows w ON w.id = e.workflow_id
+        WHERE e.id = d.execution_id) AS workflow,
        (SELECT external_id FROM subscribers WHERE id = d.subscriber_id) AS subscriber
 FROM deliveries d LEFT JOIN connectors c ON c.id = d.connector_id
 """
@@ -71,6 +93,8 @@ async def list_deliveries(
     status: Status | None = None,
     channel: str | None = None,
     connector: str | None = None,
+    captured: bool = False,
+    previews: bool = False,
 ) -> Page[DeliverySummary]:
     """Everything that has left or is about to, newest first."""
     filters = {
@@ -80,21 +104,39 @@ async def list_deliveries(
         "(SELECT execution_id FROM runs WHERE project_id = current_project() AND id = {0})": run,
         "d.status = {0}": status,
         "d.channel = {0}": channel,
-        "c.key = {0}": connector,
     }
+    if connector or captured:
+        # Given the values themselves, the planner knows whether they are rare.
+        found = await tx.fetchrow(
+            "SELECT id, channel FROM connectors WHERE project_id = current_project() AND key = $1",
+            connector or CAPTURE,
+        )
+        filters["d.connector_id = {0}"] = found["id"] if found else 0
+        if found and not channel and found["channel"] != "any":
+            filters["d.channel = {0}"] = found["channel"]
+    if (channel or connector) and not status:
+        # The index of channels and connectors starts with the status.
+        filters["d.status = ANY({0})"] = get_args(Status)
     rows, cursor = await paging.fetch(tx, _SELECT, filters, "d")
-    return Page(items=[DeliverySummary(**row) for row in rows], next=cursor)
+    shown = await load_previews(tx, [row["id"] for row in rows]) if previews else {}
+    items = [DeliverySummary(**row, preview=shown.get(row["id"])) for row in rows]
+    return Page(items=items, next=cursor)
+
+
+@router.post("/deliveries/retry", status_code=202)
+async def retry_all_failures(tx: Retrying, which: Failures) -> Accepted:
+    """Queues every `failed` or `dead` delivery that matches, and whose connector still exists."""
+    subscriber = await subscriber_filter(tx, which.subscriber)
+    count = await retry_failures(
+        tx, which.connector, which.channel, which.execution, subscriber, which.since, which.dry_run
+    )
+    return Accepted(count=count)
 
 
 @router.get("/deliveries/{id}")
 async def get_delivery(tx: Reading, id: Id) -> DeliveryDetail:
     summary = await tx.one("such delivery", f"{_SELECT} {_ONE}", id)
-    [row] = await tx.fetch(f"SELECT {DELIVERY_COLUMNS} FROM deliveries d {_ONE}", id)
-    delivery = Delivery(*row)
-    try:
-        message = delivery.message(await load_contents(tx, [delivery])).parts
-    except RenderError:
-        message = None
+    message = (await load_messages(tx, [id])).get(id)
     return DeliveryDetail(**summary, message=message)
 
 

@@ -8,6 +8,7 @@ from typing import get_args
 from rumbo.db.runtime import Tx, dumps
 from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery
 from rumbo.delivery.outcomes import Result, announce, deliveries_finished, storable
+from rumbo.delivery.totals import count_moves
 from rumbo.hooks import Hook
 from rumbo.providers.base import Sent
 from rumbo.providers.callbacks import ReportedStatus, StatusUpdate
@@ -94,6 +95,14 @@ async def _advance(
     )
     unsettled = [move for id, move in moves.items() if by_id[id]["status"] in ("pending", "failed")]
     await announce(tx, [_as_result(*move) for move in unsettled])
+    await count_moves(
+        tx,
+        [
+            (delivery.created_at, delivery.channel, by_id[id]["status"], update.status)
+            for id, (delivery, update) in moves.items()
+            if by_id[id]["status"] not in ("pending", "failed")
+        ],
+    )
     if moves:
         await statuses_advanced(tx, list(moves.values()))
     return unmatched

@@ -101,8 +101,31 @@ tenant_table(
         *("project_id", "status", "id"),
         postgresql_where=text("status IN ('failed', 'dead', 'skipped', 'bounced')"),
     ),
+    # For rare combinations in the history. The condition keeps other queries off it.
+    Index(
+        "deliveries_by_kind",
+        *("project_id", "status", "channel", "connector_id"),
+        postgresql_where=text("status <> ''"),
+    ),
     # Room on each page, so that leasing a delivery rewrites no index entry.
     postgresql_with={"fillfactor": 50},
+)
+
+# Each batch appends its differences, by when its deliveries were created.
+tenant_table(
+    "delivery_totals",
+    required("quarter", Instant),
+    required("channel", Text),
+    required("measure", Text),
+    required("amount", BigInteger),
+    required("compacted", Boolean, "false"),
+    Index(
+        "delivery_totals_by_quarter",
+        *("project_id", "quarter", "channel", "measure"),
+        unique=True,
+        postgresql_where=text("compacted"),
+    ),
+    Index("delivery_totals_to_compact", "project_id", postgresql_where=text("NOT compacted")),
 )
 
 tenant_table(

@@ -15,7 +15,9 @@ _MEASURES = {
 }
 
 
-async def count_moves(tx: Tx, moves: Iterable[tuple[datetime, str, str | None, str | None]]) -> None:
+async def count_moves(
+    tx: Tx, moves: Iterable[tuple[datetime, str, str | None, str | None]]
+) -> None:
     """Takes each delivery's `created_at`, its channel, and its status before and after."""
     tally: Counter[tuple[float, str, str]] = Counter()
     for (created_at, channel, before, after), amount in Counter(moves).items():

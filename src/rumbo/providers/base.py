@@ -14,6 +14,8 @@ from rumbo.providers.network import Network
 
 PROVIDERS: dict[str, type["Provider"]] = {}
 
+TEST_TEXT = "This is a test from Rumbo. The connector works."
+
 Secret = Annotated[SecretStr, Field(max_length=10_000)]
 
 
@@ -94,6 +96,8 @@ class Provider(Model):
     """Fields that `replacing` keeps, and the API leaves out."""
     calls_back: ClassVar[bool] = False
     """Whether its connectors have an `inbound_url`, whose requests go to `receive`."""
+    sample: ClassVar[Json | None] = None
+    """The parts of the message that a connector's test sends."""
 
     _inbound_url: str | None = None
 
@@ -110,6 +114,10 @@ class Provider(Model):
     def open(self, network: Network) -> AbstractAsyncContextManager[Sender]:
         """Gives a function that sends one message, and may be called many times at once."""
         raise NotImplementedError
+
+    async def check(self, network: Network) -> Outcome | None:
+        """Tries the config without sending anything: `Sent` if good, None if it cannot tell."""
+        return None
 
     @property
     def inbound_url(self) -> str | None:

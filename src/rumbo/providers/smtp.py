@@ -19,6 +19,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from rumbo.engine.subscriber import clean_email
 from rumbo.providers.base import (
+    TEST_TEXT,
     Broken,
     Message,
     Outcome,
@@ -35,6 +36,7 @@ from rumbo.providers.mime import compose, one_line
 from rumbo.providers.network import Network
 
 _CONNECT_SECONDS = 30
+_CHECK_SECONDS = 8
 _COMMAND_SECONDS = 300
 # RFC 5321: giving up sooner after the final dot risks sending the message twice.
 _DATA_SECONDS = 600
@@ -51,6 +53,7 @@ class Smtp(Provider):
     label = "SMTP"
     channel = "email"
     destination_fields = ("host", "port", "security")
+    sample = {"subject": "A test from Rumbo", "text": TEST_TEXT}
 
     host: str = Field(pattern=r"^[^\s/@]+$", max_length=253)
     port: int = Field(587, ge=1, le=65_535)
@@ -77,6 +80,9 @@ class Smtp(Provider):
             yield pool.send
         finally:
             await asyncio.gather(*map(_hang_up, pool.idle))
+
+    async def check(self, network: Network) -> Outcome:
+        return await _Pool(self, network).check()
 
 
 class _Pool:
@@ -112,6 +118,46 @@ class _Pool:
             return self._connection_failure(error)
         outcome = await self._deliver(client, recipient, data, reused=False)
         return outcome or Retry("The mail server hung up.")
+
+    async def check(self) -> Outcome:
+        """Goes as far as naming the sender and a recipient, which is when servers judge them."""
+        host, port = self.config.host, self.config.port
+        try:
+            async with asyncio.timeout(_CHECK_SECONDS):
+                (await self.network.dial(host, port)).close()
+        except (TimeoutError, ConnectionRefusedError):
+            return Broken(
+                f"Nothing answers at {host}:{port}. Check the host and the port. If they are right,"
+                " the port is blocked, as many hosts do to 25, 465 and 587: try 2525."
+            )
+        except OSError as error:
+            return self._connection_failure(error)
+        try:
+            async with asyncio.timeout(_CHECK_SECONDS):
+                client = await self._connect()
+        except TimeoutError:
+            hint = "If it expects TLS from the start, as port 465 does, set security to 'tls'."
+            return Broken(f"{host}:{port} takes the connection, and then says nothing. {hint}")
+        except (SMTPException, OSError) as error:
+            return self._connection_failure(error)
+        try:
+            await client.mail(self.sender)
+            await client.rcpt(self.sender)
+        except SMTPResponseException as error:
+            refusal = _refusal(error)
+            if isinstance(refusal, Broken):
+                refusal.reason += (
+                    f" (Check that the domain {self.domain} is verified with this provider,"
+                    " and that this login may send from it.)"
+                )
+            # The sender's address need not be a mailbox.
+            if not isinstance(refusal, Rejected) or not refusal.dead_address:
+                return refusal
+        except (SMTPException, OSError) as error:
+            return self._connection_failure(error)
+        finally:
+            await _hang_up(client)
+        return Sent()
 
     async def _connect(self) -> SMTP:
         config = self.config

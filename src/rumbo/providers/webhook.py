@@ -14,6 +14,7 @@ from yarl import URL
 
 from rumbo.engine.model import Model
 from rumbo.providers.base import (
+    TEST_TEXT,
     Message,
     Outcome,
     Provider,
@@ -83,6 +84,7 @@ class Webhook(Provider):
     deduplicates = True
     destination_fields = ("url",)
     unshown = ("old_secret",)
+    sample = {"event": "test", "object": None, "json": {"event": "test", "message": TEST_TEXT}}
 
     url: WebAddress
     method: Literal["POST", "PUT", "PATCH", "DELETE", "GET"] = "POST"

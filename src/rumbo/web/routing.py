@@ -35,11 +35,12 @@ class Route(APIRoute):
         handle = super().get_route_handler()
 
         async def attempt(request: Request) -> Response:
-            request.state.afterwards = []
+            request.state.afterwards, request.state.committed = [], False
             async with AsyncExitStack() as request.state.stack:
                 response = await handle(request)
-                await request_handled(request, response)
-                await remember_answer(request, response)
+                if not request.state.committed:
+                    await request_handled(request, response)
+                    await remember_answer(request, response)
             return response
 
         async def serve(plain: Request) -> Response:
@@ -76,6 +77,14 @@ def _as_json(request: Request) -> dict[str, Any]:
 def after_commit(request: Request, work: Callable[[], Awaitable[None]]) -> None:
     """For what must be done before answering, but with no transaction held open."""
     request.state.afterwards.append(work)
+
+
+async def commit_early(request: Request) -> None:
+    """For a route that has changed nothing, and is about to wait for another server."""
+    # The answer to such a request is stored in its transaction.
+    if "idempotency-key" not in request.headers:
+        request.state.committed = True
+        await request.state.stack.aclose()
 
 
 def api_router(tag: str, prefix: str = "/api") -> APIRouter:

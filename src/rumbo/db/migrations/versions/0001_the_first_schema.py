@@ -231,6 +231,13 @@ def upgrade() -> None:
     )
     op.create_index("deliveries_by_execution", "deliveries", ["execution_id", "id"], unique=False)
     op.create_index(
+        "deliveries_by_kind",
+        "deliveries",
+        ["project_id", "status", "channel", "connector_id"],
+        unique=False,
+        postgresql_where=sa.text("status <> ''"),
+    )
+    op.create_index(
         "deliveries_by_provider_id",
         "deliveries",
         ["connector_id", "provider_id"],
@@ -251,6 +258,31 @@ def upgrade() -> None:
         ["project_id", "status", "id"],
         unique=False,
         postgresql_where=sa.text("status IN ('failed', 'dead', 'skipped', 'bounced')"),
+    )
+    op.create_table(
+        "delivery_totals",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("quarter", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("measure", sa.Text(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("compacted", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+    )
+    op.create_index(
+        "delivery_totals_by_quarter",
+        "delivery_totals",
+        ["project_id", "quarter", "channel", "measure"],
+        unique=True,
+        postgresql_where=sa.text("compacted"),
+    )
+    op.create_index(
+        "delivery_totals_to_compact",
+        "delivery_totals",
+        ["project_id"],
+        unique=False,
+        postgresql_where=sa.text("NOT compacted"),
     )
     op.create_table(
         "devices",

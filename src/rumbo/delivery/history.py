@@ -1,0 +1,35 @@
+"""Messages as they were rendered, for those who look back at them."""
+
+from contextlib import suppress
+
+from rumbo.db.runtime import Tx
+from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery, load_contents
+from rumbo.engine.model import Json
+from rumbo.engine.templates import RenderError
+
+_TELLING_PARTS = ("subject", "title", "event", "text", "body")
+
+
+async def load_messages(tx: Tx, ids: list[int]) -> dict[int, Json]:
+    """Leaves out those that cannot be rendered."""
+    rows = await tx.fetch(
+        f"SELECT {DELIVERY_COLUMNS} FROM deliveries d"
+        " WHERE d.project_id = current_project() AND d.id = ANY($1)",
+        ids,
+    )
+    deliveries = [Delivery(*row) for row in rows]
+    contents = await load_contents(tx, deliveries)
+    messages = {}
+    for delivery in deliveries:
+        with suppress(RenderError):
+            messages[delivery.id] = delivery.message(contents).parts
+    return messages
+
+
+async def load_previews(tx: Tx, ids: list[int]) -> dict[int, str]:
+    """A line for each, such as its subject."""
+    return {
+        id: str(telling[0])[:140]
+        for id, parts in (await load_messages(tx, ids)).items()
+        if (telling := [parts[name] for name in _TELLING_PARTS if parts.get(name)])
+    }
