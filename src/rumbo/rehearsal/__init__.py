@@ -1,0 +1,1 @@
+"""Running a workflow over the real audience on a virtual clock, sending and changing nothing."""
