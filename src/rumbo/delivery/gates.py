@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from rumbo.db.runtime import Tx
 from rumbo.delivery.deliveries import Delivery
 from rumbo.delivery.outcomes import Result
+from rumbo.engine.pacing import STALE
 from rumbo.runs.controls import Command, controlled
 
 # Returns a result for each delivery that must not leave now: skipped, or due again later.
@@ -53,7 +54,7 @@ async def _execution_is_running(tx: Tx, deliveries: Sequence[Delivery]) -> list[
 @gate(20)
 async def _is_fresh(tx: Tx, deliveries: Sequence[Delivery]) -> list[Result]:
     return [
-        Result(delivery, "skipped", "It was held for so long that it had gone stale.")
+        Result(delivery, "skipped", STALE)
         for delivery in deliveries
         if delivery.expires_at and delivery.expires_at < tx.now
     ]

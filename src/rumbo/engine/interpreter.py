@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rumbo.engine.entry import RESTARTED
+from rumbo.engine.filters import Evidence
 from rumbo.engine.model import Json
 from rumbo.engine.program import Node, Program
 from rumbo.engine.project import World
@@ -142,7 +143,9 @@ def _exit_on(program: Program, turn: Turn, event: Json) -> End | None:
 
 def _exit(program: Program, turn: Turn) -> End | None:
     holds = program.exit_conditions
-    if holds and holds(turn.context, turn.world.now, []):
+    evidence: Evidence = []
+    if holds and holds(turn.context, turn.world.now, evidence):
+        turn.trail.append((turn.run.node, "exited", evidence))
         return End("cancelled", "The exit conditions hold.")
     return None
 

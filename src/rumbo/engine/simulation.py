@@ -94,7 +94,7 @@ class Simulation:
         number, now = len(self.journeys) + 1, self.world.now
         history = history or Earlier("running", now)
         history.run_id, history.entry = number, None
-        run = Run(number, 1, self.subscriber and 1 or None, wake_at=now, context=context)
+        run = Run(number, 1, (self.subscriber and 1) or None, wake_at=now, context=context)
         self.journeys.append(Journey(run, history, key, entered_at=now))
 
     def enter(self, context: Json) -> str | None:

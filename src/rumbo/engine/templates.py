@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 import orjson
 from liquid import RenderContext
 from liquid.ast import Node
+from liquid.builtin.expressions import BooleanExpression, FilteredExpression, StringLiteral
 from liquid.builtin.expressions import Path as LiquidPath
 from liquid.builtin.expressions.primitive import Blank
 from liquid.builtin.output import OutputNode
@@ -31,10 +32,11 @@ from rumbo.engine.liquid import (
     has_default,
 )
 from rumbo.engine.model import Json, Marked, Name, widget
-from rumbo.engine.paths import Parts, pick
+from rumbo.engine.paths import Parts, pick, read
 from rumbo.errors import did_you_mean
 
 _COMPUTED = ("size", "first", "last")
+_NEVER_FAILING = ("default", "upcase", "downcase", "capitalize", "strip", "escape", "url_encode")
 _CLOCK = ("now", "today")
 
 
@@ -83,6 +85,18 @@ class Template(Marked):
         except (ArithmeticError, ValueError, TypeError, LookupError) as error:
             raise RenderError(f"a filter cannot use its value: {error}") from None
         return output.getvalue()
+
+    @cached_property
+    def _computations(self) -> list[Expression]:
+        """The expressions that do more than print a value or ask whether it is there."""
+        nodes = _nodes(self._parsed.nodes, RenderContext(self._parsed))
+        return [e for node in nodes for e in node.expressions() if not _is_harmless(node, e)]
+
+    @cached_property
+    def computed_paths(self) -> set[Parts]:
+        """The paths on whose value, and not just its presence, a failure may depend."""
+        used = {path for expression in self._computations for path in _paths(expression)}
+        return used & self.paths
 
     def unguarded_paths(self) -> set[Parts]:
         """What is printed with neither a `default` nor a test anywhere in the template."""
@@ -145,6 +159,20 @@ def _fixed_part(segments: Iterable[object]) -> Parts:
     return tuple(map(str, fixed))
 
 
+def _is_harmless(node: Node, expression: Expression) -> bool:
+    if isinstance(node, OutputNode) and isinstance(expression, FilteredExpression):
+        if any(one.name not in _NEVER_FAILING for one in expression.filters or ()):
+            return False
+    elif type(expression) is not BooleanExpression:
+        return False
+    return all(
+        len(_fixed_part(part.path)) == len(part.path) > 1
+        if isinstance(part, LiquidPath)
+        else isinstance(part, StringLiteral)
+        for part in expression.children()
+    )
+
+
 def _nodes(nodes: Iterable[Node], context: RenderContext) -> Iterator[Node]:
     for node in nodes:
         yield node
@@ -187,6 +215,17 @@ class Content:
             # The one namespace that changes in place as the run goes on.
             values["workflow"] = deepcopy(values["workflow"])
         return values
+
+    @cached_property
+    def _printed(self) -> set[Parts] | None:
+        if any(template._computations for template in self.parts.values()):
+            return None
+        return {path for template in self.parts.values() for path in template.paths}
+
+    def surely_renders(self, values: Json) -> bool:
+        """A quick look, for those who want no text. If not, only rendering will tell."""
+        printed = self._printed
+        return printed is not None and all(read(values, path) is not None for path in printed)
 
     def render(self, values: Json, now: datetime, zone: ZoneInfo) -> dict[str, str]:
         rendered = {}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rumbo.db.runtime import Tx
 from rumbo.engine.entry import Entry, left_over
+from rumbo.engine.pacing import WITHDRAWN
 from rumbo.engine.run import ENDED, Turn
 from rumbo.runs.batch import runs_advanced
 from rumbo.runs.entry import enter
@@ -36,10 +37,9 @@ async def _withdraw_held_messages(tx: Tx, turns: Sequence[Turn]) -> None:
     if runs := [turn.run for turn in turns if turn.interrupted and turn.run.status in ENDED]:
         await tx.execute(
             """
-            UPDATE deliveries SET status = 'skipped', reason = 'Its run had ended.',
-                                  due_at = NULL, finished_at = $3
+            UPDATE deliveries SET status = 'skipped', reason = $4, due_at = NULL, finished_at = $3
             WHERE subscriber_id = ANY($1) AND run_id = ANY($2) AND awaited IS NOT NULL
               AND status IN ('pending', 'failed') AND lease_id IS NULL
             """,
-            *([run.subscriber_id for run in runs], [run.id for run in runs], tx.now),
+            *([run.subscriber_id for run in runs], [run.id for run in runs], tx.now, WITHDRAWN),
         )

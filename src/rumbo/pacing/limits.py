@@ -65,7 +65,7 @@ async def _keep_frequency_caps(tx: Tx, deliveries: Sequence[Delivery]) -> list[R
     rows = await tx.fetch(
         "SELECT id, email FROM subscribers WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED", ids
     )
-    emails = {id: email for id, email in rows}
+    emails = {row["id"]: row["email"] for row in rows}
     busy = await tx.fetchval(
         "SELECT ARRAY(SELECT id FROM subscribers WHERE id = ANY($1))", ids - emails.keys()
     )

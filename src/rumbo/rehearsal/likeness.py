@@ -65,7 +65,7 @@ class Likeness:
             for path in _of_subscriber([predicate.field.parts]):
                 # Actions add and remove tags, which keeps only the answer to "has this one" alike.
                 changing = path[:1] == ("tags",) and "contains" not in predicate.operator
-                if predicate.value_from or changing or len(path) != 1 and path[:1] == ("tags",):
+                if predicate.value_from or changing or (len(path) != 1 and path[:1] == ("tags",)):
                     continue
                 understood.add(id(predicate.field))
                 if OPERATORS[predicate.operator].operand == "period":
