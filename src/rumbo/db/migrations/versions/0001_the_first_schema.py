@@ -583,6 +583,41 @@ def upgrade() -> None:
         "refused_entries_by_workflow", "refused_entries", ["workflow_id", "id"], unique=False
     )
     op.create_table(
+        "rehearsal_examples",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("rehearsal_id", sa.BigInteger(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=True),
+        sa.Column("node", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("message", sa.JSON(), nullable=True),
+    )
+    op.create_index(
+        "rehearsal_examples_by_rehearsal", "rehearsal_examples", ["rehearsal_id"], unique=False
+    )
+    op.create_index(
+        "rehearsal_examples_by_subscriber", "rehearsal_examples", ["subscriber_id"], unique=False
+    )
+    op.create_table(
+        "rehearsals",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("workflow_id", sa.BigInteger(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("plan", sa.JSON(), nullable=False),
+        sa.Column("trigger", sa.JSON(), nullable=False),
+        sa.Column(
+            "chores", sa.ARRAY(sa.BigInteger()), server_default=sa.text("'{}'"), nullable=False
+        ),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("rehearsals_pk")),
+    )
+    op.create_index("rehearsals_by_workflow", "rehearsals", ["workflow_id", "id"], unique=False)
+    op.create_table(
         "roles",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
