@@ -7,6 +7,7 @@ import phonenumbers
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from rumbo.engine.model import Json, Model, Name, Zone, example
+from rumbo.engine.phones import spellings
 from rumbo.engine.subscriber import Tags, clean_email, merge, retag
 from rumbo.errors import Invalid
 
@@ -17,6 +18,9 @@ def clean_phone(number: str, country: str | None = None) -> str:
         parsed = phonenumbers.parse(number, country)
     except phonenumbers.NumberParseException:
         raise ValueError("Write the number with + and its country code.") from None
+    if parsed.country_code == 52:
+        # WhatsApp still shows the 1 that Mexican mobile numbers have lost.
+        parsed.national_number = int(spellings(f"+52{parsed.national_number}")[0][3:])
     reason = phonenumbers.is_possible_number_with_reason(parsed)
     if reason != phonenumbers.ValidationResult.IS_POSSIBLE:
         raise ValueError("This number has too many or too few digits for its country.")

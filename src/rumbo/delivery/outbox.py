@@ -52,7 +52,9 @@ async def queue_messages(
     for run, m in messages:
         lane = lanes[m.connector_id, urgent or m.transactional]
         tx.to_wake.add(lane)
-        origin = (run.execution_id, run.id, run.subscriber_id) if run else (None, None, None)
+        origin: tuple[int | None, ...] = (None, None, m.subscriber_id)
+        if run:
+            origin = (run.execution_id, run.id, run.subscriber_id)
         rows.append(
             (
                 *(m.connector_id, lane, m.channel, *origin, m.node, m.awaited, m.address),

@@ -46,6 +46,8 @@ class Action(Model):
     on_error: ClassVar[OnError] = "pause"
     input_requirements: ClassVar[list[str]] = []
     """Paths of the context that it needs; `a|b` means either."""
+    permission: ClassVar[str] = ""
+    """What a member or key must hold to start, by hand, a workflow that has this action."""
     namespace: ClassVar[str] = ""
     """The one part of the context that it may write."""
     output_schema: ClassVar[dict[str, str]] = {}

@@ -53,6 +53,8 @@ class Send:
     node: int | None = None
     awaited: int | None = None
     """The run's sequence, if it waits for the outcome."""
+    subscriber_id: int | None = None
+    """Whom it is for, where no run sends it."""
 
 
 class SendingAction(Action):

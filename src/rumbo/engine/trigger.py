@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import ClassVar
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from rumbo.engine.action import Issue
 from rumbo.engine.filters import Filter
-from rumbo.engine.model import Model
+from rumbo.engine.model import Json, Model
 from rumbo.engine.project import World
 
 TRIGGERS: dict[str, type["Trigger"]] = {}
@@ -17,9 +17,19 @@ TRIGGERS: dict[str, type["Trigger"]] = {}
 ALWAYS_PROVIDED = ("trigger.type", "trigger.entity_id", "trigger.actor", "trigger.data")
 
 
+class TriggerPreset(BaseModel):
+    """A trigger with its config filled in, and the workflow's `reentry` that goes with it."""
+
+    id: str
+    label: str
+    config: Json
+    reentry: Json
+
+
 class Trigger(Model):
     trigger_type: ClassVar[str] = ""
     label: ClassVar[str]
+    presets: ClassVar[list[TriggerPreset]] = []
     may_provide: ClassVar[dict[str, str]] = {}
     """Namespaces that only some of its runs have, and which runs those are."""
 

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, get_args
 
+from fastapi import Request
 from pydantic import Field, field_validator
 from starlette.convertors import StringConvertor, register_url_convertor
 
@@ -11,11 +12,12 @@ from rumbo.db.runtime import Row, Tx
 from rumbo.engine.audience import Audience
 from rumbo.engine.model import Model, example
 from rumbo.engine.run import ENDED, Status
+from rumbo.runs.acting import check_may_start
 from rumbo.runs.controls import Command, control_execution
 from rumbo.runs.counts import Tally, read_counts
 from rumbo.runs.entry import trigger_context
 from rumbo.runs.executions import Kind, start_execution
-from rumbo.web.access import requires
+from rumbo.web.access import caller_of, requires
 from rumbo.web.paging import Answer, Id, Page, Paging
 from rumbo.web.permissions import permission
 from rumbo.web.routing import api_router
@@ -116,10 +118,16 @@ async def count_steps(tx: Tx, version_id: int, tally: Tally) -> dict[str, StepCo
 
 
 @router.post("/workflows/{key}/executions", status_code=201)
-async def start_workflow(tx: Starting, key: str, start: Start | None = None) -> Execution:
-    """Starts the latest version, whatever its trigger, with one run per person."""
+async def start_workflow(
+    request: Request, tx: Starting, key: str, start: Start | None = None
+) -> Execution:
+    """Starts the latest version, whatever its trigger, with one run per person.
+
+    The runs act as the caller, who needs the permissions of the workflow's actions.
+    """
     start = start or Start()
     version = await latest_version(tx, await find_workflow(tx, key))
+    await check_may_start(tx, version, caller_of(request).permissions)
     trigger = trigger_context(tx, "manual", start.data)
     return await get_execution(
         tx, await start_execution(tx, version, "manual", start.audience, trigger)

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Integer,
     PrimaryKeyConstraint,
     Text,
+    Uuid,
     text,
 )
 
@@ -105,4 +106,12 @@ tenant_table(
     PrimaryKeyConstraint("project_id", "id"),
     Index("refused_entries_by_subscriber", "subscriber_id"),
     Index("refused_entries_by_workflow", "workflow_id", "id"),
+)
+
+# The keys, hashed, for which `flow.for_each` has started a workflow.
+tenant_table(
+    "started_items",
+    required("workflow_id", BigInteger),
+    required("digest", Uuid),
+    PrimaryKeyConstraint("workflow_id", "digest"),
 )

@@ -51,6 +51,13 @@ class TriggerDefinition(Answer):
     config_schema: dict[str, Any]
 
 
+class TriggerPreset(Answer):
+    id: str
+    label: str
+    trigger: dict[str, Any]
+    reentry: dict[str, Any]
+
+
 def _summary(kind: type) -> str:
     return " ".join(inspect.cleandoc(kind.__doc__ or "").split())
 
@@ -96,6 +103,18 @@ async def get_action_schema(_tx: Reading, action_type: str) -> ActionDefinition:
     if action_type not in ACTIONS:
         raise NotFound(f"There is no action '{action_type}'.{did_you_mean(action_type, ACTIONS)}")
     return action_definition(action_type)
+
+
+@router.get("/workflows/trigger-presets")
+async def list_trigger_presets(_tx: Reading) -> Page[TriggerPreset]:
+    """Ready-made values for a document's `trigger` and `reentry`."""
+    return Page(
+        items=[
+            TriggerPreset(**preset.model_dump(), trigger={"type": name, **preset.config})
+            for name, trigger in TRIGGERS.items()
+            for preset in trigger.presets
+        ]
+    )
 
 
 @router.get("/workflows/trigger-schemas")

@@ -1,0 +1,1 @@
+"""Chats: what contacts write, which run or member it reaches, and the inbox."""

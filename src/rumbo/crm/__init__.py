@@ -1,0 +1,1 @@
+"""Leads, groups, and the sellers who look after them."""
