@@ -45,6 +45,40 @@ def upgrade() -> None:
     )
     op.create_index("api_keys_by_hash", "api_keys", ["project_id", "hash"], unique=True)
     op.create_table(
+        "arrivals",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("message", sa.JSON(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "id", name=op.f("arrivals_pk")),
+    )
+    op.create_table(
+        "assignments",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=True),
+        sa.Column("group_id", sa.BigInteger(), nullable=True),
+        sa.Column("seller_id", sa.BigInteger(), nullable=True),
+        sa.Column("previous_seller_id", sa.BigInteger(), nullable=True),
+        sa.Column("actor", sa.JSON(), nullable=False),
+        sa.Column("run_id", sa.BigInteger(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "id", name=op.f("assignments_pk")),
+    )
+    op.create_index(
+        "assignments_by_group",
+        "assignments",
+        ["group_id"],
+        unique=False,
+        postgresql_where=sa.text("group_id IS NOT NULL"),
+    )
+    op.create_index("assignments_by_subscriber", "assignments", ["subscriber_id"], unique=False)
+    op.create_table(
         "attempts",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("count", sa.Integer(), nullable=False),
@@ -111,6 +145,57 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("connector_id", "digest", name=op.f("callbacks_seen_pk")),
     )
     op.create_index("callbacks_seen_by_age", "callbacks_seen", ["created_at"], unique=False)
+    op.create_table(
+        "chat_aliases",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("alias", sa.Text(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "alias", name=op.f("chat_aliases_pk")),
+    )
+    op.create_index("chat_aliases_by_subscriber", "chat_aliases", ["subscriber_id"], unique=False)
+    op.create_table(
+        "chat_messages",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.Column("connector_id", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("button_id", sa.Text(), nullable=True),
+        sa.Column("provider_id", sa.Text(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("received_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("chat_messages_pk")),
+    )
+    op.create_index(
+        "chat_messages_by_subscriber",
+        "chat_messages",
+        ["subscriber_id", "connector_id", "received_at"],
+        unique=False,
+    )
+    op.create_table(
+        "chats",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=False),
+        sa.Column("connector_id", sa.BigInteger(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("heard_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_message_id", sa.BigInteger(), nullable=False),
+        sa.Column("unread", sa.Integer(), nullable=False),
+        sa.Column("taken_by", sa.JSON(), nullable=True),
+        sa.Column("taken_by_member_id", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("chats_pk")),
+    )
+    op.create_index("chats_by_activity", "chats", ["project_id", "last_message_id"], unique=False)
+    op.create_index("chats_by_subscriber", "chats", ["subscriber_id", "connector_id"], unique=True)
     op.create_table(
         "chores",
         sa.Column(
@@ -188,6 +273,39 @@ def upgrade() -> None:
     op.create_index("conversions_by_subscriber", "conversions", ["subscriber_id"], unique=False)
     op.create_index(
         "conversions_by_workflow", "conversions", ["workflow_id", "created_at"], unique=False
+    )
+    op.create_table(
+        "crm_groups",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("seller_id", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("crm_groups_pk")),
+    )
+    op.create_index("crm_groups_by_key", "crm_groups", ["project_id", "key"], unique=True)
+    op.create_table(
+        "crm_standings",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("subscriber_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("is_lead", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("group_id", sa.BigInteger(), nullable=True),
+        sa.Column("seller_id", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("subscriber_id", name=op.f("crm_standings_pk")),
+    )
+    op.create_index(
+        "crm_standings_by_group",
+        "crm_standings",
+        ["group_id"],
+        unique=False,
+        postgresql_where=sa.text("group_id IS NOT NULL"),
+    )
+    op.create_index(
+        "crm_standings_in_order", "crm_standings", ["project_id", "subscriber_id"], unique=False
     )
     op.create_table(
         "deliveries",
@@ -630,6 +748,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "name", name=op.f("roles_pk")),
     )
     op.create_table(
+        "rotations",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("last_seller_id", sa.BigInteger(), server_default=sa.text("0"), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "key", name=op.f("rotations_pk")),
+    )
+    op.create_table(
         "run_counts",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -771,6 +898,15 @@ def upgrade() -> None:
         ),
         sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("project_id", "id", name=op.f("signing_secrets_pk")),
+    )
+    op.create_table(
+        "started_items",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("workflow_id", sa.BigInteger(), nullable=False),
+        sa.Column("digest", sa.Uuid(), nullable=False),
+        sa.PrimaryKeyConstraint("workflow_id", "digest", name=op.f("started_items_pk")),
     )
     op.create_table(
         "subscriber_aliases",
