@@ -28,6 +28,11 @@ class Settings(BaseSettings):
     """The base of links in messages. By default, the address served."""
     allowed_hosts: str = ""
     """Internal `host` or `host:port` entries, with commas, that tenants may reach."""
+    stripe_secret_key: SecretStr | None = None
+    """Lets customers buy the plans that have a `stripe_price`."""
+    stripe_webhook_secret: SecretStr | None = None
+    """Of the Stripe endpoint that points at `/stripe/webhook`."""
+    stripe_api_url: str = "https://api.stripe.com"
     pool_size: int = Field(10, ge=2)
     """Database connections per process."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -1,7 +1,5 @@
 """Batch queries look rows up by key, even by statistics from when the tables were nearly empty."""
 
-
-
 from rumbo.delivery.leases import _CLAIM
 from rumbo.delivery.outcomes import _RECORD
 from rumbo.runs.batch import _SAVE

@@ -12,8 +12,14 @@ from tests.support.receiver import Receiver
 
 def invoice(id, date, total="100.0", email=None, phone=None, **fields):
     return {
-        "id": id, "invoice_number": f"F-{id}", "date": date, "total": total, "currency_id": 1,
-        "issued": True, "voided": False, "paid": False,
+        "id": id,
+        "invoice_number": f"F-{id}",
+        "date": date,
+        "total": total,
+        "currency_id": 1,
+        "issued": True,
+        "voided": False,
+        "paid": False,
         "payee": {"id": id, "name": f"Customer {id}", "email": email, "phone": phone},
         **fields,
     }

@@ -15,6 +15,7 @@ import orjson
 
 from rumbo.db.connection import ALL_PROJECTS, Access, Connection, Pool, open_pool
 from rumbo.db.waking import wake_lanes
+from rumbo.engine.plans import Plan
 from rumbo.engine.project import SYSTEM, Actor, Project, ProjectSettings, World
 from rumbo.errors import NotFound
 from rumbo.providers.guard import Guard
@@ -49,7 +50,7 @@ _BY_INDEX = (
 _REPLAN_ROWS = 10_000
 _UNSYNCED = "SET LOCAL synchronous_commit = off"
 _PROJECT = """
-SELECT id, name, timezone, is_test, settings::text, uses::text,
+SELECT id, name, timezone, is_test, settings::text, uses::text, plan::text,
        ARRAY(SELECT host FROM allowed_hosts), clock_timestamp() + clock_offset
 FROM projects WHERE id = $1
 """
@@ -68,12 +69,26 @@ class Tx:
         """Whether its changes start no journey, as those of an import."""
         self.to_wake: set[int] = set()
         """Lanes that get a worker once this has committed."""
+        self._db = db
         self.execute, self.fetch = db.execute, db.fetch
         self.fetchrow, self.fetchval = db.fetchrow, db.fetchval
 
     @property
     def world(self) -> World:
         return World(self.project, self.now)
+
+    @asynccontextmanager
+    async def visiting(self, project_id: UUID) -> AsyncIterator["Tx | None"]:
+        """The same transaction inside another project, if it exists. Use only that meanwhile."""
+        await self.execute(_enter(project_id))
+        row = await self.fetchrow(_PROJECT, project_id)
+        guest = Tx(self.runtime, self._db, _project(*row[:-2]), row[-1]) if row else None
+        try:
+            yield guest
+        finally:
+            with suppress(asyncpg.InFailedSQLTransactionError):
+                await self.execute(_enter(self.project.id))
+        self.to_wake |= guest.to_wake if guest else set()
 
     async def plan_by_index(self) -> None:
         """For a request that goes on to do batch work."""
@@ -152,7 +167,7 @@ class Runtime:
         first: Callable[[Connection], Awaitable[None]] | None = None,
     ) -> AsyncIterator[Tx]:
         """`by_index` is for batch work. `first` runs before the project is read, to create it."""
-        setup = f"SET LOCAL rumbo.project = '{project_id.hex}';{_BY_INDEX if by_index else ''}"
+        setup = f"{_enter(project_id)};{_BY_INDEX if by_index else ''}"
         async with self._begin(setup) as db:
             if first:
                 await first(db)
@@ -178,12 +193,30 @@ class Runtime:
                     await wake_lanes(db, lanes)
 
 
+def _enter(project_id: UUID) -> str:
+    return f"SET LOCAL rumbo.project = '{project_id.hex}'"
+
+
 @lru_cache(maxsize=4_096)
 def _project(
-    id: UUID, name: str, timezone: str | None, is_test: bool, settings: str, uses: str
+    id: UUID,
+    name: str,
+    timezone: str | None,
+    is_test: bool,
+    settings: str,
+    uses: str,
+    plan: str | None,
 ) -> Project:
     parsed = ProjectSettings.model_validate_json(settings)
-    return Project(id, name, timezone, is_test, parsed, frozenset(orjson.loads(uses)))
+    return Project(
+        id,
+        name,
+        timezone,
+        is_test,
+        parsed,
+        frozenset(orjson.loads(uses)),
+        Plan.model_validate_json(plan) if plan else None,
+    )
 
 
 async def retrying_deadlocks(work: Callable[[], Awaitable[T]]) -> T:

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from rumbo.engine.calendar import Period, TimeOfDay
 from rumbo.engine.model import Json, Model
+from rumbo.engine.plans import Plan
 
 PersonalChannel = Literal["email", "push", "sms", "whatsapp"]
 
@@ -50,6 +51,7 @@ class Project:
     settings: ProjectSettings
     uses: frozenset[str] = frozenset()
     """What it has ever used, so that hot paths can pass over the rest without a query."""
+    plan: Plan | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,16 @@ from uuid import UUID
 from rumbo.db.runtime import Runtime, Tx
 from rumbo.engine.members import Member
 from rumbo.errors import Conflict
+from rumbo.hooks import Hook
 from rumbo.members.accounts import end_emptied_sessions, projects_of_address
 from rumbo.members.audit import record_change
 from rumbo.members.links import Kind, Link, SpentLink, issue_link, withdraw_links
 from rumbo.members.mail import mail_link, mail_route
 from rumbo.members.members import find_member, member_by_id
 from rumbo.members.sessions import Account
+
+mailed_by_platform: Hook[[Tx, Member, Kind, str, str | None], bool] = Hook()
+"""Gets a link and a language, and says whether the operator's own workflow is sending it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,18 +38,19 @@ async def invite(
     )
     kind: Kind = "reset" if has_joined else "invitation"
     issued = await issue_link(tx, Link(kind, tx.project.id, member.id))
-    if by_mail and (route := await mail_route(tx)):
+    mailed = by_mail and any(await mailed_by_platform(tx, member, kind, issued.url, language))
+    if by_mail and not mailed and (route := await mail_route(tx)):
         await mail_link(tx, route, member, kind, issued.url, language)
-        return Invitation(kind, None, issued.expires_at)
-    return Invitation(kind, issued.url, issued.expires_at)
+        mailed = True
+    return Invitation(kind, None if mailed else issued.url, issued.expires_at)
 
 
 async def mail_resets(runtime: Runtime, email: str, language: str | None) -> None:
     """Each project that can send mail sends a link of its own, which opens no other."""
     for project_id in await projects_of_address(runtime, email):
         async with runtime.transaction(project_id) as tx:
-            if await mail_route(tx):
-                await invite(tx, await find_member(tx, email), language=language)
+            # A link that could not be mailed is shown to nobody, and lapses.
+            await invite(tx, await find_member(tx, email), language=language)
 
 
 async def reset_links(runtime: Runtime, email: str) -> list[tuple[str, str | None]]:

@@ -41,8 +41,10 @@ class CreatedProject:
     public_key: str
 
 
-async def create_project(runtime: Runtime, new: NewProject) -> CreatedProject:
-    project_id = uuid4()
+async def create_project(
+    runtime: Runtime, new: NewProject, project_id: UUID | None = None
+) -> CreatedProject:
+    project_id = project_id or uuid4()
 
     async def insert(db: Connection) -> None:
         await db.execute(

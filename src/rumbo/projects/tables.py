@@ -13,6 +13,8 @@ Table(
     required("clock_offset", Interval, "'00:00:00'"),
     required("settings", JSONB, "'{}'"),
     required("uses", JSONB, "'{}'"),
+    optional("plan_key", Text),
+    optional("plan", JSONB),
     required("created_at", Instant, "now()"),
 )
 

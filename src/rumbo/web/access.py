@@ -8,7 +8,7 @@ from fastapi.security import HTTPBearer
 from rumbo.db.runtime import Runtime, Tx
 from rumbo.errors import Forbidden, NotFound, Unauthorized
 from rumbo.web.apps import is_for_apps
-from rumbo.web.callers import CREDENTIALS, Caller
+from rumbo.web.callers import CREDENTIALS, Caller, authorized
 from rumbo.web.idempotency import claim_idempotency_key
 from rumbo.web.permissions import Permission
 
@@ -38,6 +38,7 @@ async def authorize(request: Request, permission: Permission) -> tuple[Tx, Calle
         raise Forbidden(f"This needs the scope {permission.name}.")
     if caller.public and not is_for_apps(request.scope["route"]):
         raise Forbidden("A public key cannot make this call.")
+    await authorized(request, tx)
     return tx, caller
 
 

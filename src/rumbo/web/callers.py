@@ -8,6 +8,7 @@ from starlette.requests import Request
 
 from rumbo.db.runtime import Tx
 from rumbo.engine.project import Actor
+from rumbo.hooks import Hook
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,9 @@ class Claim:
     project_id: UUID
     verify: Callable[[Tx], Awaitable[Caller | None]]
 
+
+authorized: Hook[[Request, Tx], None] = Hook()
+"""Gets each request whose caller holds the permission, and may still refuse it."""
 
 Credential = Callable[[Request], Claim | None]
 CREDENTIALS: list[Credential] = []
