@@ -1,0 +1,1 @@
+"""Email templates and layouts: their versions, previews and test sends."""
