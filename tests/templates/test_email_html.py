@@ -66,7 +66,7 @@ def test_inlining_css_keeps_comments_media_queries_and_liquid():
 
 
 def test_mjml_keeps_its_liquid():
-    liquid = '{% if a < 2 and b %}', '{{ u | default: "https://example.com" }}', "{% endif %}"
+    liquid = "{% if a < 2 and b %}", '{{ u | default: "https://example.com" }}', "{% endif %}"
     button = f'<mj-button href="{liquid[1]}">Go<br></mj-button>'
     html = html_of(
         mjml=f"{liquid[0]}<mj-section><mj-column>{button}</mj-column></mj-section>{liquid[2]}"
@@ -94,7 +94,9 @@ def test_mistakes_in_mjml_are_located(mjml, cause):
 
 async def test_compiling_fetches_nothing(receiver):
     link = f'<link rel="stylesheet" href="{receiver.url}/a.css">'
-    head = f'<mj-head><mj-style inline="inline">p {{ color: red }}</mj-style><mj-raw>{link}</mj-raw>'
+    head = (
+        f'<mj-head><mj-style inline="inline">p {{ color: red }}</mj-style><mj-raw>{link}</mj-raw>'
+    )
     for document in (
         {"html": f"<html><head>{link}</head><p>Hi</p></html>", "inline_css": True},
         {"mjml": f"<mjml>{head}</mj-head><mj-body></mj-body></mjml>"},

@@ -69,7 +69,9 @@ async def test_a_run_loads_the_parts_of_the_subscriber_that_the_template_reads(a
 
 async def test_publishing_checks_the_templates_variables(api):
     await api.put("/workflows/flow", workflow(SEND))
-    assert "no template 'welcome'" in (await api.post("/workflows/flow/publish", expect=422))["detail"]
+    assert (
+        "no template 'welcome'" in (await api.post("/workflows/flow/publish", expect=422))["detail"]
+    )
     saved = await api.put("/templates/welcome", simple("{{ subscriber.plan }}"))
     assert "subscriber.attributes.plan" in saved["warnings"][0]
     [error] = (await api.post("/workflows/flow/publish", expect=422))["errors"]

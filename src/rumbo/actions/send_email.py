@@ -5,10 +5,12 @@ from typing import Self
 from pydantic import model_validator
 
 from rumbo.engine.action import Preset
+from rumbo.engine.email_html import EmailHtml
+from rumbo.engine.emails import EmailTemplate, TemplateKey
 from rumbo.engine.messages import MessageAction
 from rumbo.engine.run import ActionFailed, Outcome, Turn
 from rumbo.engine.subscriber import clean_email
-from rumbo.engine.templates import Content, HtmlTemplate, Template
+from rumbo.engine.templates import Content, Template
 
 
 class SendEmail(MessageAction):
@@ -20,11 +22,22 @@ class SendEmail(MessageAction):
     on_error = "continue"
     input_requirements = ["subscriber.email"]
     presets = [
-        Preset(id="send_email", label="Send email", icon="mail", config={"subject": "", "html": ""})
+        Preset(
+            id="send_email", label="Send email", icon="mail", config={"subject": "", "html": ""}
+        ),
+        Preset(
+            id="send_email_template",
+            label="Send email template",
+            icon="layout-template",
+            config={"template": ""},
+            description="Send a saved template, in the variant for each person's language.",
+        ),
     ]
 
-    subject: Template
-    html: HtmlTemplate | None = None
+    template: TemplateKey | None = None
+    """A saved template, in place of a subject and a body. Its latest version is sent."""
+    subject: Template | None = None
+    html: EmailHtml | None = None
     text: Template | None = None
     """By default it is derived from the HTML."""
     to: Template | None = None
@@ -32,7 +45,12 @@ class SendEmail(MessageAction):
 
     @model_validator(mode="after")
     def _has_a_body(self) -> Self:
-        if self.html is None and self.text is None:
+        if self.template:
+            if self.subject or self.html or self.text:
+                raise ValueError("A template has its own subject and body. Give it, or those.")
+        elif self.subject is None:
+            raise ValueError("Give a subject and a body, or a template.")
+        elif self.html is None and self.text is None:
             raise ValueError("Give html, text or both.")
         return self
 
@@ -45,7 +63,16 @@ class SendEmail(MessageAction):
         return () if self.to else self.input_requirements
 
     def run(self, turn: Turn) -> Outcome:
-        return self.send(turn, self.draft(turn, content=self.content), self._address(turn))
+        return self.send(turn, self.draft(turn, content=self._content(turn)), self._address(turn))
+
+    def _content(self, turn: Turn) -> Content:
+        if self.template is None:
+            return self.content
+        saved: EmailTemplate | None = turn.world.catalog["template"].get(self.template)
+        if saved is None:
+            # Going on would take the whole audience past this message.
+            raise ActionFailed(f"There is no template '{self.template}'.", always_pause=True)
+        return saved.content_for(turn.context.get("subscriber", {}).get("locale"))
 
     def _address(self, turn: Turn) -> str | None:
         if self.to is None:

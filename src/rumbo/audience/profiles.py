@@ -1,6 +1,5 @@
 """What may be said about a subscriber, and how it is tidied on the way in."""
 
-import re
 from typing import Annotated, Any
 
 import phonenumbers
@@ -8,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from rumbo.engine.model import Json, Model, Name, Zone, example
 from rumbo.engine.phones import spellings
-from rumbo.engine.subscriber import Tags, clean_email, merge, retag
+from rumbo.engine.subscriber import Locale, Tags, clean_email, merge, retag
 from rumbo.errors import Invalid
 
 
@@ -27,13 +26,6 @@ def clean_phone(number: str, country: str | None = None) -> str:
     return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
 
 
-def _locale(tag: str) -> str:
-    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}", tag.strip()):
-        raise ValueError("Write the locale as a language tag, such as es or pt-BR.")
-    language, *rest = re.split("[-_]", tag.strip())
-    return "-".join([language.lower(), *(p.upper() if len(p) == 2 else p for p in rest)])
-
-
 def _blank_is_missing(value: Any) -> Any:
     return None if isinstance(value, str) and not value.strip() else value
 
@@ -41,7 +33,6 @@ def _blank_is_missing(value: Any) -> Any:
 _Blankable = BeforeValidator(_blank_is_missing)
 Email = Annotated[str, Field(max_length=320), AfterValidator(clean_email)]
 Phone = Annotated[str, Field(max_length=50), AfterValidator(clean_phone)]
-Locale = Annotated[str, AfterValidator(_locale)]
 
 
 class Profile(Model):

@@ -48,9 +48,19 @@ class DeliverySummary(Answer):
     """The subject or the first words, if the list was asked for `previews`."""
 
 
+class TemplateUsed(Answer):
+    key: str
+    version: int
+    locale: str | None
+    """Of the variant. Null is the default one."""
+    layout: str | None = None
+    layout_version: int | None = None
+
+
 class DeliveryDetail(DeliverySummary):
     message: dict[str, Any] | None
     """As it was rendered, or null if it could not be."""
+    template: TemplateUsed | None
 
 
 class Failures(Model):
@@ -137,7 +147,12 @@ async def retry_all_failures(tx: Retrying, which: Failures) -> Accepted:
 async def get_delivery(tx: Reading, id: Id) -> DeliveryDetail:
     summary = await tx.one("such delivery", f"{_SELECT} {_ONE}", id)
     message = (await load_messages(tx, [id])).get(id)
-    return DeliveryDetail(**summary, message=message)
+    template = await tx.fetchval(
+        "SELECT c.source::json -> 1 FROM deliveries d"
+        f" JOIN contents c ON (c.project_id, c.digest) = (d.project_id, d.content) {_ONE}",
+        id,
+    )
+    return DeliveryDetail(**summary, message=message, template=template)
 
 
 @router.post("/deliveries/{id}/retry")

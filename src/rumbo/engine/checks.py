@@ -7,7 +7,7 @@ from rumbo.engine.action import Issue
 from rumbo.engine.document import Problem
 from rumbo.engine.model import Reference, StepId, find
 from rumbo.engine.paths import Parts, dotted
-from rumbo.engine.program import Program, paths_in, trigger_problem
+from rumbo.engine.program import Program, borrowed_by, paths_in, trigger_problem
 from rumbo.engine.project import World
 from rumbo.engine.templates import Template
 from rumbo.engine.trigger import Trigger
@@ -37,14 +37,18 @@ def check_program(program: Program, world: World) -> list[Problem]:
 @workflow_check
 def _trigger(program: Program, world: World) -> Iterator[Problem]:
     trigger, provided = program.trigger, provided_at_start(program)
-    issues = [*trigger.check(world), *_references(trigger, world), *_variables(trigger, provided)]
+    issues = [
+        *trigger.check(world),
+        *_references(trigger, world),
+        *check_variables(trigger, provided),
+    ]
     for issue in issues:
         yield trigger_problem(issue.field, issue.message, issue.severity == "warning")
     document, anywhere = program.document, set[Parts]().union(*provided_before(program).values())
     for issue in (
-        *_variables({"reentry": document.reentry}, provided),
-        *_variables({"exit": document.exit}, anywhere),
-        *_variables({"goal": document.goal}, provided | {("event",)}),
+        *check_variables({"reentry": document.reentry}, provided),
+        *check_variables({"exit": document.exit}, anywhere),
+        *check_variables({"goal": document.goal}, provided | {("event",)}),
     ):
         yield Problem(path=issue.field, message=issue.message, severity=issue.severity)
 
@@ -63,7 +67,8 @@ def _actions(program: Program, world: World) -> Iterator[Problem]:
         if index in provided and type(program.trigger) is not Trigger:
             own = action.outputs() if action.reads_own_outputs() else ()
             known = provided[index] | {tuple(p.split(".")) for p in own}
-            issues += _variables(action, known, program.trigger.may_provide)
+            issues += check_variables(action, known, program.trigger.may_provide)
+            issues += _borrowed_variables(action, world, provided[index])
             issues += _requirements(action.requirements(), provided[index])
         for issue in issues:
             yield node.problem(issue.field, issue.message, issue.severity == "warning")
@@ -113,7 +118,7 @@ def _references(config: object, world: World) -> Iterator[Issue]:
             yield Issue(field=field, message=f"There is no {reference.kind} '{reference}'.")
 
 
-def _variables(
+def check_variables(
     config: object, provided: set[Parts], sometimes: dict[str, str] | None = None
 ) -> Iterator[Issue]:
     for field, path in paths_in(config):
@@ -127,6 +132,13 @@ def _variables(
             if is_provided(path, provided) and may_be_missing(path, provided):
                 message = f"Where {dotted(path)} is missing, this will fail. Add | default: '…'."
                 yield Issue(field=field, message=message, severity="warning")
+
+
+def _borrowed_variables(config: object, world: World, provided: set[Parts]) -> Iterator[Issue]:
+    for field, parts in borrowed_by(config, world):
+        # Each locale's variant tends to read the same ones.
+        for issue in {one.message: one for one in check_variables(parts, provided)}.values():
+            yield issue.model_copy(update={"field": field})
 
 
 def _requirements(requirements: Iterable[str], provided: set[Parts]) -> Iterator[Issue]:

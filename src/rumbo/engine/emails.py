@@ -96,6 +96,9 @@ class TemplateKey(Reference):
     kind = "template"
     widget = "template"
 
+    def borrowed(self, entry: EmailTemplate) -> list[Template]:
+        return list(entry.parts())
+
     def stand_in(self) -> EmailTemplate:
         parts = {"subject": Template(f"(template {self})"), "text": Template("(not at hand)")}
         return EmailTemplate({None: Content(parts)})

@@ -7,14 +7,12 @@ import mrml
 from rumbo.engine.email_html import LIQUID, TAG, line_of
 from rumbo.errors import did_you_mean
 
-_ELEMENTS = {
-    f"mj-{name}"
-    for name in """
-        accordion accordion-element accordion-text accordion-title all attributes body breakpoint
-        button carousel carousel-image class column divider font group head hero image navbar
-        navbar-link preview raw section social social-element spacer style table text title wrapper
-    """.split()
-}
+_NAMES = """
+accordion accordion-element accordion-text accordion-title all attributes body breakpoint button
+carousel carousel-image class column divider font group head hero image navbar navbar-link preview
+raw section social social-element spacer style table text title wrapper
+"""
+_ELEMENTS = {f"mj-{name}" for name in _NAMES.split()}
 _VOID = {"area", "base", "br", "col", "hr", "img", "input", "link", "meta", "source", "wbr"}
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _STAND_IN = re.compile(r"rumbo-liquid-(\d+)-")

@@ -62,6 +62,10 @@ class Reference(Marked):
 
     kind: ClassVar[str]
 
+    def borrowed(self, entry: Any) -> list[Any]:
+        """What its entry in the catalog adds to the config: templates that are kept apart."""
+        return []
+
     def stand_in(self) -> Any:
         """Its entry in the catalog where there is no project to ask, as in a scenario."""
         return None

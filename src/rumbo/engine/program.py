@@ -11,6 +11,7 @@ from rumbo.engine.document import MAX_ACTIONS, ActionEntry, Document, Problem, R
 from rumbo.engine.filters import Check
 from rumbo.engine.model import Json, Reference, StepId, find
 from rumbo.engine.paths import Parts, Path
+from rumbo.engine.project import World
 from rumbo.engine.run import Outcome, Turn
 from rumbo.engine.segments import SEGMENTS, segments_compared
 from rumbo.engine.templates import Template
@@ -110,11 +111,20 @@ class Program:
         """What anything in the workflow reads."""
         return {path for _, path in paths_in(self._parts)}
 
+    def paths_with_borrowed(self, world: World) -> set[Parts]:
+        """Also what the templates that it names read, which changes without publishing."""
+        borrowed = list(borrowed_by(self._references, world))
+        return self.paths | {path for _, parts in borrowed for _, path in paths_in(parts)}
+
+    @cached_property
+    def _references(self) -> list[Reference]:
+        return [reference for _, reference in find(self._parts, Reference)]
+
     @cached_property
     def references(self) -> dict[str, set[str]]:
         """The keys to load into the catalog, by kind."""
         wanted = {kind: set[str]() for node in self.nodes for kind in node.action.catalogs}
-        for _, reference in find(self._parts, Reference):
+        for reference in self._references:
             wanted.setdefault(reference.kind, set()).add(str(reference))
         if any(path[:2] == SEGMENTS for path in self.paths):
             wanted.setdefault("segment", set()).update(segments_compared(self._parts))
@@ -140,6 +150,13 @@ def paths_in(config: object) -> Iterator[tuple[str, Parts]]:
         yield name, path.parts
     for name, template in find(config, Template):
         yield from ((name, parts) for parts in sorted(template.paths))
+
+
+def borrowed_by(config: object, world: World) -> Iterator[tuple[str, list[object]]]:
+    """What each reference of a config brings in, with its field."""
+    for name, reference in find(config, Reference):
+        if entry := world.catalog.get(reference.kind, {}).get(reference):
+            yield name, reference.borrowed(entry)
 
 
 def compile_document(source: Json, workflow_id: int = 0) -> tuple[Program | None, list[Problem]]:

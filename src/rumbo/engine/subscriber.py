@@ -1,11 +1,12 @@
 """The rules for changing a subscriber, which the API and the actions share."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Self
 
 import orjson
 from email_validator import validate_email
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from rumbo.engine.model import Json, Model, Name, example
 
@@ -61,3 +62,13 @@ def clean_email(address: str) -> str:
     """Raises a ValueError that says what is wrong with the address."""
     checked = validate_email(address.strip(), check_deliverability=False, test_environment=True)
     return checked.normalized
+
+
+def _locale(tag: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}", tag.strip()):
+        raise ValueError("Write the locale as a language tag, such as es or pt-BR.")
+    language, *rest = re.split("[-_]", tag.strip())
+    return "-".join([language.lower(), *(p.upper() if len(p) == 2 else p for p in rest)])
+
+
+Locale = Annotated[str, AfterValidator(_locale)]

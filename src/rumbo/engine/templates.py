@@ -194,15 +194,17 @@ def _paths(expression: Expression) -> Iterator[Parts]:
 class Content:
     """The templates of a message, by part. It is stored once, however many people receive it."""
 
-    def __init__(self, parts: dict[str, Template]) -> None:
+    def __init__(self, parts: dict[str, Template], origin: Json | None = None) -> None:
         self.parts = parts
+        self.origin = origin
+        """The saved template and the versions that it was compiled from."""
         paths = {path for template in parts.values() for path in template.paths}
         self.paths = sorted(p for p in paths if not any(p[:n] in paths for n in range(len(p))))
 
     @cached_property
     def source(self) -> str:
         parts = {name: [part.escaping, str(part)] for name, part in self.parts.items()}
-        return orjson.dumps(parts).decode()
+        return orjson.dumps([parts, self.origin]).decode()
 
     @cached_property
     def digest(self) -> UUID:
@@ -238,5 +240,7 @@ class Content:
 
 
 def load_content(source: str) -> Content:
-    parts = orjson.loads(source)
-    return Content({name: _TEMPLATES[escaping](text) for name, (escaping, text) in parts.items()})
+    parts, origin = orjson.loads(source)
+    return Content(
+        {name: _TEMPLATES[escaping](text) for name, (escaping, text) in parts.items()}, origin
+    )

@@ -51,12 +51,12 @@ _PAGE = """<!doctype html>
 <head><meta name="viewport" content="width=device-width, initial-scale=1"></head>
 <body style="margin:0;padding:32px 12px;background:#f3f5f7;font:16px/1.5 Arial,sans-serif">
 <table role="presentation" align="center" width="100%" style="max-width:520px">
-<tr><td style="padding:0 0 16px;font-size:20px;font-weight:bold;color:#0b7285">
+<tr><td style="padding:0 0 16px;font-size:20px;font-weight:bold;color:#4f53d6">
 {{{{ project }}}}</td></tr>
 <tr><td style="padding:28px;background:#ffffff;border-radius:8px;color:#212529">
 <p style="margin:0 0 24px">{words.body}</p>
 <p style="margin:0 0 24px"><a href="{{{{ link }}}}" style="display:inline-block;padding:12px 20px;
-background:#0b7285;border-radius:6px;color:#ffffff;text-decoration:none">{words.button}</a></p>
+background:#4f53d6;border-radius:6px;color:#ffffff;text-decoration:none">{words.button}</a></p>
 <p style="margin:0;font-size:14px;color:#495057">{words.note}</p>
 </td></tr>
 <tr><td style="padding:16px 0 0;font-size:13px;color:#495057">Rumbo</td></tr>

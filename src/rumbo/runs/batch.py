@@ -48,7 +48,11 @@ async def advance_batch(
     """The rows have `RUN_COLUMNS`, belong to one execution, and are locked."""
     versions = {id: await load_version(tx, id) for id in {row[-1] for row in rows}}
     worlds = {id: await load_world(tx, version.program) for id, version in versions.items()}
-    reading = {path for version in versions.values() for path in version.program.paths}
+    reading = {
+        path
+        for id, version in versions.items()
+        for path in version.program.paths_with_borrowed(worlds[id])
+    }
     ids = {row[2] for row in rows} - {None}
     subscribers = await load_subscribers(tx, ids, reading, lock=True)
 
