@@ -997,6 +997,40 @@ def upgrade() -> None:
         "suppressions_by_address", "suppressions", ["project_id", "address", "channel"], unique=True
     )
     op.create_table(
+        "template_versions",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("saved_by", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("saved_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("template_versions_pk")),
+    )
+    op.create_index(
+        "template_versions_by_number",
+        "template_versions",
+        ["project_id", "key", "number"],
+        unique=True,
+    )
+    op.create_table(
+        "templates",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_layout", sa.Boolean(), nullable=False),
+        sa.Column("layout", sa.Text(), nullable=True),
+        sa.Column("locales", sa.JSON(), nullable=False),
+        sa.Column("version_id", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("templates_pk")),
+    )
+    op.create_index("templates_by_key", "templates", ["project_id", "key"], unique=True)
+    op.create_table(
         "topics",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
