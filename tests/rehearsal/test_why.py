@@ -1,0 +1,72 @@
+from tests.support.documents import act, branch, delay, email, on_event, step, where, workflow
+
+PRO = where("subscriber.attributes.plan", "eq", "pro")
+VIP = where("subscriber.tags", "contains", "vip")
+
+
+async def why(api, subscriber="p0"):
+    return await api.get("/workflows/flow/why", subscriber=subscriber)
+
+
+def seen(line):
+    return [finding["text"] for finding in line["findings"]]
+
+
+async def test_why_someone_did_not_enter(api):
+    await api.add_people(2, attributes={"plan": "free"})
+    await api.event("signed_up", "p1")
+    document = workflow(email(), trigger=on_event("signed_up", conditions=[PRO]))
+    await api.put("/workflows/flow", document)
+    assert "has not been published" in (await why(api))["summary"]["text"]
+    await api.publish(document)
+    assert "'signed_up' has never been reported" in (await why(api))["summary"]["text"]
+    assert "before this version was published" in (await why(api, "p1"))["summary"]["text"]
+
+    await api.event("signed_up", "p0")
+    await api.put("/subscribers/p0", {"attributes": {"plan": "pro"}})
+    summary = (await why(api))["summary"]
+    assert summary["text"] == "They did not enter, because the trigger's conditions did not hold."
+    assert seen(summary) == ['subscriber.attributes.plan is "pro": no, it was "free".']
+    await api.get("/workflows/flow/why", subscriber="nobody", expect=404)
+
+
+async def test_each_branch_each_skip_and_what_comes_next(api):
+    await api.add_people(1, email=None, tags=["new", "vip"], timezone="Asia/Tokyo")
+    cases = [{"conditions": [c], "goto_step_id": "rest"} for c in (PRO, VIP)]
+    await api.publish(
+        workflow(
+            step("first", email(), branch([{"any": [PRO, VIP]}], "second", "rest")),
+            step("second", act("flow.switch", cases=cases, default_step_id="rest")),
+            step("rest", delay(2), email()),
+        )
+    )
+    await api.start()
+    await api.settle()
+
+    found = await why(api)
+    skipped, condition, switch, _ = found["runs"][0]["lines"]
+    assert skipped["text"].endswith("was skipped. There is no email address to write to.")
+    assert condition["text"] == "Condition: went to 'second'."
+    expected = [
+        'subscriber.attributes.plan is "pro": no, it had no value.',
+        'subscriber.tags contains "vip": yes, it was ["new","vip"].',
+    ]
+    assert seen(condition) == seen(switch) == expected
+    assert found["summary"]["text"].endswith("(Asia/Tokyo). Then comes: Send email.")
+    assert found["summary"]["at"] == (await api.items("/runs"))[0]["wake_at"]
+
+
+async def test_a_wait_for_an_event_and_an_exit(api):
+    await api.add_people(1)
+    wait = act("flow.wait_for_event", event="paid", on_timeout_step="late")
+    await api.publish(workflow(step("wait", wait), step("late"), exit={"conditions": [PRO]}))
+    await api.start()
+    await api.settle()
+    text = (await why(api))["summary"]["text"]
+    assert text.startswith("It is waiting for the event 'paid'.")
+    assert text.endswith("it goes to 'late'.")
+
+    await api.put("/subscribers/p0", {"attributes": {"plan": "pro"}})
+    await api.settle()
+    exited = (await why(api))["runs"][0]["lines"][-2]
+    assert seen(exited) == ['subscriber.attributes.plan is "pro": yes, it was "pro".']
