@@ -64,7 +64,9 @@ async def test_a_message_that_now_lies_ahead_is_not_sent_twice(api):
         workflow(step("a", email("Hi, edited"), delay(1), goto("c")), step("c", email("Bye")))
     )
     assert totals(await move(api, steps={"b": "a"})) == (1, 0, 0)
-    await api.publish(workflow(step("a", delay(1), goto("c")), step("c", email("Hi"), email("Bye"))))
+    await api.publish(
+        workflow(step("a", delay(1), goto("c")), step("c", email("Hi"), email("Bye")))
+    )
     await move(api)
     await api.advance(days=2)
     assert await subjects(api) == ["Hi", "Bye"]

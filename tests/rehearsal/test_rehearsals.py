@@ -137,7 +137,7 @@ def random_conditions(dice):
         where("subscriber.name", "ends_with", str(dice.randint(0, 9))),
         where("subscriber.attributes.copy", "eq", "3"),
         {"field": "subscriber.attributes.score", "operator": "gt"}
-        | {"value_from": "subscriber.attributes.limit"},
+        | {"value_from": "subscriber.attributes.bar"},
     ]
     chosen = dice.sample(pool, dice.randint(1, 2))
     return [{"any": chosen}] if dice.random() < 0.3 else chosen
@@ -148,8 +148,8 @@ def random_workflow(dice):
     score = "subscriber.attributes.score"
     bodies = [
         "Hi {{ subscriber.name }}",
-        "{{ subscriber.attributes.limit }}",
-        f"{{% if {score} > 2 %}}{{{{ subscriber.attributes.limit }}}}{{% endif %}}.",
+        "{{ subscriber.attributes.bar }}",
+        f"{{% if {score} > 2 %}}{{{{ subscriber.attributes.bar }}}}{{% endif %}}.",
         f"{{{{ 10 | divided_by: {score} }}}}",
     ]
     steps = []
@@ -188,7 +188,7 @@ def random_person(dice, number, now):
     seen = now - timedelta(days=dice.randint(0, 5), minutes=30)
     attributes = {
         "score": dice.randint(0, 5),
-        "limit": dice.randint(0, 5),
+        "bar": dice.randint(0, 5),
         "seen": seen.isoformat(),
     }
     return {

@@ -30,6 +30,7 @@ Check = Callable[[Json, datetime, Evidence], bool]
 
 MAX_CONDITIONS = 100
 _EVIDENCE_LENGTH = 100
+_EVIDENCE_ITEMS = 10
 _SCALARS = (str, int, float, bool)
 
 
@@ -76,12 +77,21 @@ class Predicate(Model):
         def check(context: Json, now: datetime, evidence: Evidence) -> bool:
             actual = read(context, parts)
             held = test(actual, read(context, other) if other else literal, now)
-            if type(actual) is str:
-                actual = actual[:_EVIDENCE_LENGTH]
-            evidence.append((held, actual if type(actual) in _SCALARS else None))
+            evidence.append((held, _abridged(actual)))
             return held
 
         return check
+
+
+def _abridged(value: Any) -> Any:
+    kind = type(value)
+    if kind is str:
+        return value[:_EVIDENCE_LENGTH]
+    if kind is list:
+        if len(value) > _EVIDENCE_ITEMS:
+            value = [*value[:_EVIDENCE_ITEMS], "…"]
+        return [item[:_EVIDENCE_LENGTH] if type(item) is str else "…" for item in value]
+    return "…" if kind is dict else value
 
 
 def _misfit(operand: str, value: Any) -> str | None:

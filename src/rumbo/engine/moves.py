@@ -53,7 +53,10 @@ class Correspondence:
     def messages(self) -> dict[int, set[int]]:
         """For each action that tells someone something, the new nodes that would tell it again."""
         return {
-            index: {*self.copies_of(index), *([self.aligned[index]] if index in self.aligned else [])}
+            index: {
+                *self.copies_of(index),
+                *([self.aligned[index]] if index in self.aligned else []),
+            }
             for index, node in enumerate(self.old.nodes)
             if _tells(node)
         }
@@ -84,7 +87,11 @@ def find_destination(versions: Correspondence, index: int) -> Destination:
         same = carried[0] if len(carried) == 1 else None
     target = same
     if target is None:
-        done = [versions.aligned[n] for n in range(index - node.position, index) if n in versions.aligned]
+        done = [
+            versions.aligned[n]
+            for n in range(index - node.position, index)
+            if n in versions.aligned
+        ]
         if done and new.nodes[done[-1]].is_last:
             raise Stays("Its action is gone, and nothing follows it in the step.")
         target = done[-1] + 1 if done else new.starts[step]
@@ -114,7 +121,9 @@ def move_run(
     if run.status == "running":
         return moved
     # Such a wait has asked nobody for anything, so it can be timed anew or dropped.
-    waits_for_time = run.status == "waiting" and versions.old.nodes[run.node].action.ui_category == "time"
+    waits_for_time = (
+        run.status == "waiting" and versions.old.nodes[run.node].action.ui_category == "time"
+    )
     if not destination.keeps_waiting:
         if run.status in WAITING and not waits_for_time:
             raise Stays("It is waiting for an answer to an action that is gone.")

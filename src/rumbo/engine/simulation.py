@@ -28,6 +28,7 @@ from rumbo.engine.pacing import STALE, WITHDRAWN, is_paced, over_cap, quiet_unti
 from rumbo.engine.program import Program
 from rumbo.engine.project import World
 from rumbo.engine.run import ENDED, WAITING, Run, Signal, Turn
+from rumbo.engine.segments import segments_of
 from rumbo.engine.templates import RenderError
 
 # What comes to the action at a node, and how long after it began to wait.
@@ -76,8 +77,6 @@ class Simulation:
     expectations: Expectations = field(default_factory=dict)
     forbids: Callable[[Send], str | None] = lambda _: None
     """Why consent stops a message."""
-    refresh: Callable[[Json, datetime], Json] | None = None
-    """Brings up to date what is derived from the subscriber, such as their segments."""
     sent: dict[str, list[datetime]] = field(default_factory=lambda: defaultdict(list))
     """What counts towards frequency caps, by channel."""
 
@@ -168,12 +167,7 @@ class Simulation:
         journey.history.collecting = run.node in self.program.collecting
         self.instants.add(now)
         self.entered += turn.entered
-        answered = any(signal.kind == "delivery" for signal in signals)
-        for position, (node, outcome, detail) in enumerate(turn.trail):
-            # A message that failed is listed as one.
-            if outcome == "failed" and not (answered and position == 0 and self._died(node)):
-                self.failures.append((node, detail))
-
+        self.failures += [(n, cause) for n, outcome, cause in turn.trail if outcome == "failed"]
         awaits_delivery = self._queue(journey, turn.effects)
         if run.status in ENDED:
             journey.history.latest, journey.expected = now, None
@@ -186,10 +180,6 @@ class Simulation:
             self._expect(journey)
         for entry in left_over(turn):
             self.enter(entry.context or {})
-
-    def _died(self, node: int) -> bool:
-        last = self.messages[-1]
-        return last.status == "dead" and last.send.node == node
 
     def _queue(self, journey: Journey, effects: Sequence[object]) -> bool:
         """Whether the run now waits for one of the messages."""
@@ -241,7 +231,10 @@ class Simulation:
             if until := quiet_until(project, send.channel, person["timezone"], now):
                 message.at = until
                 return
-            reason = over_cap(project, send.channel, self.sent[send.channel], now)
+            paced = not self._went_to_another_device(message)
+            reason = (
+                over_cap(project, send.channel, self.sent[send.channel], now) if paced else None
+            )
         if reason:
             self._finish(message, "skipped", reason)
             return
@@ -254,6 +247,14 @@ class Simulation:
         if paced:
             self.sent[send.channel].append(now)
         self._finish(message, "sent")
+
+    def _went_to_another_device(self, message: Message) -> bool:
+        return message.send.channel == "push" and any(
+            other.status == "sent"
+            and other.journey is message.journey
+            and other.send.awaited == message.send.awaited
+            for other in self.messages
+        )
 
     def _finish(
         self,
@@ -276,6 +277,8 @@ class Simulation:
         journey.signals.append(Signal("delivery", awaited, data))
 
     def _fresh(self) -> Json | None:
-        if self.refresh and self.subscriber:
-            self.subscriber = self.refresh(self.subscriber, self.world.now)
+        if self.subscriber and "segments" in self.subscriber:
+            rules = self.world.catalog.get("segment", {})
+            segments = segments_of(self.subscriber, rules, self.world.now)
+            self.subscriber = {**self.subscriber, "segments": segments}
         return self.subscriber

@@ -107,7 +107,9 @@ def tell(
         case "exited" if exit := program.document.exit:
             return "The exit conditions held.", findings(exit.conditions, detail)
         case "waiting" if detail:
-            text = f"{name}: waited, until {local_time(datetime.fromisoformat(detail), zone)} at most."
+            text = (
+                f"{name}: waited, until {local_time(datetime.fromisoformat(detail), zone)} at most."
+            )
         case "done" if node.action.action_type:
             text = f"{name}: {_result(node, detail)}"
         case "failed":
@@ -118,8 +120,10 @@ def tell(
             text = f"It was moved to a newer version by {detail['by']}."
         case "retried" | "skipped":
             text = f"{name} was {outcome} by an operator."
-        case "completed" | "cancelled":
-            text = f"The run {'completed' if outcome == 'completed' else 'was cancelled'}. {detail or ''}"
+        case "completed":
+            text = f"The run completed. {detail or ''}"
+        case "cancelled":
+            text = f"The run was cancelled. {detail or ''}"
         case _:
             return None
     return text.strip(), []

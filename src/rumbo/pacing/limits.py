@@ -10,12 +10,12 @@ from rumbo.delivery.gates import gate
 from rumbo.delivery.outcomes import Result
 from rumbo.engine.pacing import HELD, PERSONAL_CHANNELS, is_paced, over_cap, quiet_until
 
-# When each person's paced messages left, by channel.
-History = dict[int, dict[str, list[datetime]]]
+# When each of a person's paced messages left, by channel and `_message`.
+History = dict[int, dict[str, dict[object, datetime]]]
 
 # A delivery that another worker has leased has passed its gates, and counts as sent.
 _RECENT = """
-SELECT d.subscriber_id, d.channel, coalesce(d.finished_at, $5)
+SELECT d.subscriber_id, d.channel, coalesce(d.finished_at, $5), d.id, d.run_id, d.created_at
 FROM deliveries d
 WHERE d.subscriber_id = ANY($1) AND d.channel = ANY($2) AND NOT d.transactional
   AND (d.status IN ('sent', 'delivered', 'read') AND d.finished_at > $3
@@ -27,12 +27,17 @@ WHERE d.subscriber_id = ANY($1) AND d.channel = ANY($2) AND NOT d.transactional
 
 async def recent_sends(tx: Tx, ids: Collection[int], but: Collection[int] = ()) -> History:
     """As far back as the project's caps look."""
-    history: History = defaultdict(lambda: defaultdict(list))
+    history: History = defaultdict(lambda: defaultdict(dict))
     if caps := tx.project.settings.frequency_caps:
         channels, since = [cap.channel for cap in caps], tx.now - max(cap.length for cap in caps)
-        for id, channel, at in await tx.fetch(_RECENT, ids, channels, since, but, tx.now):
-            history[id][channel].append(at)
+        for id, channel, at, *origin in await tx.fetch(_RECENT, ids, channels, since, but, tx.now):
+            history[id][channel][_message(channel, *origin)] = at
     return history
+
+
+def _message(channel: str, delivery_id: int, run_id: int | None, created_at: datetime) -> object:
+    """A push is one message, however many devices it goes to."""
+    return (run_id, created_at) if channel == "push" else delivery_id
 
 
 @gate(60)
@@ -77,10 +82,13 @@ async def _keep_frequency_caps(tx: Tx, deliveries: Sequence[Delivery]) -> list[R
             results.append(Result(delivery, None, due_at=tx.now))
         elif is_paced(delivery, emails.get(person)):
             sent = history[person][delivery.channel]
-            if reason := over_cap(tx.project, delivery.channel, sent, tx.now):
+            message = _message(delivery.channel, delivery.id, delivery.run_id, delivery.created_at)
+            if message in sent:
+                continue
+            if reason := over_cap(tx.project, delivery.channel, sent.values(), tx.now):
                 results.append(Result(delivery, "skipped", reason))
             else:
-                sent.append(tx.now)
+                sent[message] = tx.now
     return results
 
 

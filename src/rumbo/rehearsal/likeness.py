@@ -16,11 +16,13 @@ import orjson
 
 from rumbo.engine.action import Action
 from rumbo.engine.calendar import Period
-from rumbo.engine.filters import Filter, Predicate
+from rumbo.engine.filters import Predicate
 from rumbo.engine.model import Json, find
 from rumbo.engine.operators import OPERATORS, as_instant
 from rumbo.engine.paths import Parts, Path, read
 from rumbo.engine.program import Program
+from rumbo.engine.project import World
+from rumbo.engine.segments import SEGMENTS
 from rumbo.engine.simulation import Simulation
 from rumbo.engine.templates import Content, Template
 
@@ -30,8 +32,7 @@ _ALWAYS_PRESENCE = {("email",), ("phone",), ("devices",)}
 
 
 class Likeness:
-    def __init__(self, program: Program, filters: Iterable[Filter], now: datetime) -> None:
-        """`filters` are those that the workflow depends on without holding them."""
+    def __init__(self, program: Program, world: World) -> None:
         self._whole: set[Parts] = set(_ALWAYS_WHOLE)
         self._present: set[Parts] = set(_ALWAYS_PRESENCE)
         self._periods: dict[Parts, set[timedelta]] = defaultdict(set)
@@ -45,9 +46,11 @@ class Likeness:
             if type(node.action).chance is not Action.chance
         ]
         actions = [node.action for node in program.nodes]
-        configs = [program.trigger, program.document.exit, program.document.goal, actions, *filters]
+        reads_segments = any(path[:2] == SEGMENTS for path in program.paths)
+        segments = world.catalog["segment"] if reads_segments else None
+        configs = [program.trigger, program.document.exit, program.document.goal, actions, segments]
         self._answers = [
-            (path, _answering(predicates, now))
+            (path, _answering(predicates, world.now))
             for path, predicates in self._sort_predicates(configs).items()
         ]
         for action in actions:
@@ -64,8 +67,8 @@ class Likeness:
         for _, predicate in find(configs, Predicate):
             for path in _of_subscriber([predicate.field.parts]):
                 # Actions add and remove tags, which keeps only the answer to "has this one" alike.
-                changing = path[:1] == ("tags",) and "contains" not in predicate.operator
-                if predicate.value_from or changing or (len(path) != 1 and path[:1] == ("tags",)):
+                has_tag = len(predicate.field.parts) == 2 and "contains" in predicate.operator
+                if predicate.value_from or (path == ("tags",) and not has_tag):
                     continue
                 understood.add(id(predicate.field))
                 if OPERATORS[predicate.operator].operand == "period":
@@ -80,7 +83,7 @@ class Likeness:
         key: list[object] = [orjson.dumps([read(subscriber, path) for path in self._whole])]
         for path in self._present:
             value = read(subscriber, path)
-            key.append(type(value) if value else repr(value))
+            key.append(len(value) if type(value) is list else type(value) if value else repr(value))
         for path, answer in self._answers:
             key.append(answer(orjson.dumps(read(subscriber, path))))
         for path in self._periods:
@@ -107,7 +110,8 @@ class Likeness:
 
 
 def _of_subscriber(paths: Iterable[Parts]) -> set[Parts]:
-    return {path[1:] for path in paths if path[0] == "subscriber"}
+    """How many tags there will be, after an action has added one, depends on all of them."""
+    return {p[1:2] if p[1:2] == ("tags",) else p[1:] for p in paths if p[0] == "subscriber"}
 
 
 def _answering(predicates: list[Predicate], now: datetime) -> Callable[[bytes], bytes]:

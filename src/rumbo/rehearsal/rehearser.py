@@ -71,7 +71,7 @@ class Rehearser:
 
     def __post_init__(self) -> None:
         self._odds = Odds(self.program, self.plan.assumptions)
-        self._likeness = Likeness(self.program, (), self.world.now)
+        self._likeness = Likeness(self.program, self.world)
         self._zone = ZoneInfo(self.world.project.timezone or "UTC")
         self._kinds: list[_Kind] = list(
             dict.fromkeys(
@@ -99,7 +99,8 @@ class Rehearser:
         history = await recent_sends(tx, people.keys())
         pause_at = time.monotonic() + _YIELD_SECONDS
         for (id, subscriber), reasons in zip(people.items(), skips, strict=True):
-            sent = tuple((c, tuple(ats)) for c, ats in history[id].items()) if history else ()
+            past = history.get(id)
+            sent = tuple((c, tuple(ats.values())) for c, ats in past.items()) if past else ()
             person = Person(subscriber, reasons, self._odds.deal(subscriber["external_id"]), sent)
             page.people[self._fate_of(person)].append((id, person))
             if time.monotonic() > pause_at:
@@ -163,7 +164,8 @@ class Rehearser:
     def _facts(self, simulation: Simulation) -> tuple[Fact, ...]:
         run = simulation.journeys[0].run
         facts: list[Fact] = [("entered", node) for node in simulation.entered]
-        facts += [("failed", node, cause) for node, cause in simulation.failures]
+        stopped = {(message.send.node, message.reason) for message in simulation.messages}
+        facts += [("failed", *failure) for failure in simulation.failures if failure not in stopped]
         for message in simulation.messages:
             node, channel = message.send.node, message.send.channel
             if message.status == "sent":

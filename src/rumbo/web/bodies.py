@@ -1,11 +1,13 @@
 """Reading a request within limits, and refusing what could not be stored as it came."""
 
+import asyncio
 import math
 from typing import Any
 
 from pydantic_core import from_json
 from starlette.requests import Request
 
+from rumbo.engine.yaml import read_yaml
 from rumbo.errors import Invalid, Refusal, TooLarge
 
 MAX_BODY_BYTES = 10_000_000
@@ -31,8 +33,12 @@ class CheckedRequest(Request):
 
     async def json(self) -> Any:
         if not hasattr(self, "_json"):
+            body = await self.body()
             try:
-                value = from_json((await self.body()).removeprefix(b"\xef\xbb\xbf"))
+                if self.scope.get("is_yaml"):
+                    value = await asyncio.to_thread(read_yaml, body)
+                else:
+                    value = from_json(body.removeprefix(b"\xef\xbb\xbf"))
             except ValueError as error:
                 raise Refusal(f"The body is not valid JSON: {error}.") from None
             check_storable(value)

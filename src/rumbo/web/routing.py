@@ -69,6 +69,7 @@ def _as_json(request: Request) -> dict[str, Any]:
     """`curl -d` calls its JSON a form. That is safe to overlook where a key is the credential."""
     scope, headers = dict(request.scope), request.headers
     if "authorization" in headers and "multipart" not in headers.get("content-type", ""):
+        scope["is_yaml"] = "yaml" in headers.get("content-type", "")
         others = [pair for pair in headers.raw if pair[0] != b"content-type"]
         scope["headers"] = [*others, (b"content-type", b"application/json")]
     return scope

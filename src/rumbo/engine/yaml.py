@@ -1,0 +1,135 @@
+"""YAML as people type it. What is typed is never changed on the way in.
+
+So `09:00`, `no`, `2027-03-01`, `007` and `+50255550142` are text, and the field that gets one
+decides what it means. A number is a number only if it would be printed back the same.
+"""
+
+import re
+from io import StringIO
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.representer import SafeRepresenter
+
+from rumbo.errors import Invalid
+
+MAX_YAML_BYTES = 2_000_000
+_MOST_VALUES = 200_000
+_TAG = "tag:yaml.org,2002:"
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?(e[+-][0-9]+)?")
+_GLUED_COMMENT = re.compile(r"[ \t]+#[^\s#]\S*")
+# What some reader of YAML 1.1 would take for another type.
+_MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+.0-9][-+.:_0-9a-z ]*")
+
+
+def read_yaml(source: bytes) -> Any:
+    if len(source) > MAX_YAML_BYTES:
+        raise Invalid(f"YAML may take at most {MAX_YAML_BYTES:,} bytes.")
+    try:
+        text = source.decode("utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = source.count(b"\n", 0, error.start) + 1
+        raise Invalid(f"line {line}: This is not UTF-8. Save the file as UTF-8.") from None
+    try:
+        node = YAML(typ="safe", pure=True).compose(text)
+        return node and _Reader(text).value(node)
+    except MarkedYAMLError as error:
+        raise Invalid(_explain(error, text)) from None
+    except YAMLError as error:
+        raise Invalid(f"This is not valid YAML: {str(error).splitlines()[0]}.") from None
+    except RecursionError:
+        raise Invalid("The values are nested too deeply, or one contains itself.") from None
+
+
+def _explain(error: MarkedYAMLError, text: str) -> str:
+    mark = error.problem_mark or error.context_mark
+    line = "".join(text.splitlines()[mark.line : mark.line + 1])
+    hint = ""
+    if "\t" in line[: mark.column + 1]:
+        hint = " Indent with spaces, not tabs."
+    elif "{{" in line or "{%" in line or line.count(": ") > 1:
+        hint = " Put the value in quotes."
+    return f"line {mark.line + 1}: This is not valid YAML: {error.problem}.{hint}"
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text, self._values = text, 0
+
+    def value(self, node: Node) -> Any:
+        self._values += 1
+        if self._values > _MOST_VALUES:
+            raise Invalid(f"With its aliases, the file has more than {_MOST_VALUES:,} values.")
+        if not str(node.tag).startswith(_TAG):
+            raise _refusal(node, f"YAML takes '{node.tag}' for a tag. Put the value in quotes.")
+        if isinstance(node, MappingNode):
+            return self._mapping(node)
+        if isinstance(node, SequenceNode):
+            return [self.value(item) for item in node.value]
+        return node.value if node.style else self._plain(node)
+
+    def _plain(self, node: Node) -> Any:
+        text: str = node.value
+        if node.tag != f"{_TAG}str" and _NUMBER.fullmatch(text):
+            number = int(text) if text.lstrip("-").isdigit() else float(text)
+            return number if repr(number) == text else text
+        if node.tag != f"{_TAG}str" and text and text.lower() in _WORDS:
+            return _WORDS[text.lower()]
+        if cut := _GLUED_COMMENT.match(self._text, node.end_mark.index):
+            raise _refusal(
+                node,
+                f"YAML takes '{cut[0].strip()}' for a comment. Put the value in quotes,"
+                " or a space after the #.",
+            )
+        return text or None
+
+    def _mapping(self, node: MappingNode) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, item in node.value:
+            if not isinstance(key, ScalarNode):
+                raise _refusal(key, "Put a value that starts with {{ in quotes.")
+            if key.tag == f"{_TAG}merge":
+                bases = self.value(item)
+                for base in reversed(bases if isinstance(bases, list) else [bases]):
+                    if not isinstance(base, dict):
+                        raise _refusal(key, "Only mappings can be merged with <<.")
+                    merged |= base
+            elif key.value in own:
+                raise _refusal(key, f"'{key.value}' is given twice.")
+            elif node.flow_style and item.value == "" and not item.style:
+                raise _refusal(key, f"'{key.value}' has no value. Put text with a comma in quotes.")
+            else:
+                own[key.value] = self.value(item)
+        return merged | own
+
+
+def _refusal(node: Node, message: str) -> Invalid:
+    return Invalid(f"line {node.start_mark.line + 1}: {message}")
+
+
+class _Writer(SafeRepresenter):
+    def ignore_aliases(self, _data: Any) -> bool:
+        return True
+
+    def _text(self, text: str) -> Any:
+        block = "\n" in text and text.replace("\n", "").isprintable()
+        quoted = not text.isprintable() or _MISREAD.fullmatch(text)
+        style = "|" if block else '"' if quoted else None
+        return self.represent_scalar(f"{_TAG}str", text, style=style)
+
+
+_Writer.add_representer(str, _Writer._text)
+
+
+def write_yaml(value: Any) -> str:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Representer = _Writer
+    yaml.default_flow_style, yaml.width = False, 1_000_000
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(value, text := StringIO())
+    return text.getvalue()
