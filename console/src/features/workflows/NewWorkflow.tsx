@@ -10,14 +10,22 @@ const MOST_NAMESAKES = 50;
 
 /** Saves a new draft under a key made from its name, numbered if that is taken. */
 export async function createWorkflow(body: Json & { name: string }) {
-  const words = body.name.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g);
+  const words = body.name
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
   const stem = words?.join("-").slice(0, 80) ?? "workflow";
   for (let number = 1; ; number++) {
-    const params = { path: { key: number > 1 ? `${stem}-${number}` : stem }, query: { revision: 0 } };
+    const params = {
+      path: { key: number > 1 ? `${stem}-${number}` : stem },
+      query: { revision: 0 },
+    };
     try {
       return await dataOf(api.PUT("/api/workflows/{key}", { params, body }));
     } catch (error) {
-      if (!(error instanceof ApiError && error.status === 409) || number === MOST_NAMESAKES) throw error;
+      if (!(error instanceof ApiError && error.status === 409) || number === MOST_NAMESAKES)
+        throw error;
     }
   }
 }
@@ -25,18 +33,40 @@ export async function createWorkflow(body: Json & { name: string }) {
 export function NewWorkflow({ onClose }: { onClose: () => void }) {
   const { t } = useTranslation("workflows");
   const go = useGo();
-  const [choice, setChoice] = useState({ value: "manual", beginning: { trigger: { type: "manual" } } as Beginning });
+  const [choice, setChoice] = useState({
+    value: "manual",
+    beginning: { trigger: { type: "manual" } } as Beginning,
+  });
   const form = useApiForm({
     initialValues: { name: "" },
-    submit: ({ name }) => createWorkflow({ name: name.trim(), ...choice.beginning, steps: [{ id: "start", actions: [] }] }),
+    submit: ({ name }) =>
+      createWorkflow({
+        name: name.trim(),
+        ...choice.beginning,
+        steps: [{ id: "start", actions: [] }],
+      }),
     onSuccess: ({ key }) => go("/workflows/$key", { params: { key } }),
   });
   return (
     <Modal opened onClose={onClose} title={t("list.new")}>
       <Form form={form} onCancel={onClose} submitLabel={t("create")}>
-        <TextInput label={t("name")} placeholder={t("list.namePlaceholder")} required pattern=".*\S.*" maxLength={200} data-autofocus {...form.getInputProps("name")} />
+        <TextInput
+          label={t("name")}
+          placeholder={t("list.namePlaceholder")}
+          required
+          pattern=".*\S.*"
+          maxLength={200}
+          data-autofocus
+          {...form.getInputProps("name")}
+        />
         <Loaded query={useDefinitions()}>
-          {(definitions) => <TriggerSelect definitions={definitions} value={choice.value} onChange={(beginning, value) => setChoice({ value, beginning })} />}
+          {(definitions) => (
+            <TriggerSelect
+              definitions={definitions}
+              value={choice.value}
+              onChange={(beginning, value) => setChoice({ value, beginning })}
+            />
+          )}
         </Loaded>
         <Slot name="workflow.new" />
       </Form>

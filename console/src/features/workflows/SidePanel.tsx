@@ -24,7 +24,9 @@ export function SidePanel({ title, icon, tools, onClose, children }: PanelProps)
         <CloseButton aria-label={t("close")} onClick={onClose} />
       </Group>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold no control. */}
-      <div className={classes.panelBody} tabIndex={0}>{children}</div>
+      <div className={classes.panelBody} tabIndex={0}>
+        {children}
+      </div>
     </section>
   );
 }

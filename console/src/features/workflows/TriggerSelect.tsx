@@ -17,7 +17,9 @@ interface SelectProps {
 
 export function TriggerSelect({ definitions, value, onChange, disabled }: SelectProps) {
   const { t } = useTranslation("workflows");
-  const kinds = Object.values(definitions.triggers).flatMap((one) => (one ? { value: one.type, label: serverText(one.label) } : []));
+  const kinds = Object.values(definitions.triggers).flatMap((one) =>
+    one ? { value: one.type, label: serverText(one.label) } : [],
+  );
   const description = definitions.triggers[value]?.description;
   return (
     <Select

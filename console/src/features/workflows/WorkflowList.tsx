@@ -3,7 +3,22 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus, Workflow } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
-import { $api, DataTable, formatNumber, PageHeader, type Schemas, SearchInput, Slot, serverText, TextLink, Time, Toolbar, useGo, useQueryParams, useSession } from "@/kit";
+import {
+  $api,
+  DataTable,
+  formatNumber,
+  PageHeader,
+  type Schemas,
+  SearchInput,
+  Slot,
+  serverText,
+  TextLink,
+  Time,
+  Toolbar,
+  useGo,
+  useQueryParams,
+  useSession,
+} from "@/kit";
 import { useDefinitions } from "./definitions";
 import { NewWorkflow } from "./NewWorkflow";
 import { WorkflowMenu } from "./WorkflowMenu";
@@ -21,9 +36,16 @@ export default function WorkflowList() {
   const [shown, setShown] = useState(AT_A_TIME);
   const list = useQuery(listQuery<Schemas["WorkflowSummary"]>("workflows"));
   const triggers = useDefinitions().data?.triggers;
-  const activity = $api.useQuery("get", "/api/workflow-activity", {}, { enabled: can("runs:read"), refetchInterval: 5000 });
+  const activity = $api.useQuery(
+    "get",
+    "/api/workflow-activity",
+    {},
+    { enabled: can("runs:read"), refetchInterval: 5000 },
+  );
   const inside = new Map(activity.data?.items.map((one) => [one.workflow, one]));
-  const rows = list.data?.filter((one) => `${one.name} ${one.key}`.toLowerCase().includes(search.toLowerCase()));
+  const rows = list.data?.filter((one) =>
+    `${one.name} ${one.key}`.toLowerCase().includes(search.toLowerCase()),
+  );
   const create = can("workflows:write") && (
     <Button leftSection={<Plus size={16} />} onClick={() => setCreating(true)}>
       {t("list.new")}
@@ -76,7 +98,10 @@ export default function WorkflowList() {
               </Group>
             ),
           },
-          { header: t("trigger.title"), cell: ({ trigger_type: type }) => serverText(triggers?.[type ?? "manual"]?.label ?? "") },
+          {
+            header: t("trigger.title"),
+            cell: ({ trigger_type: type }) => serverText(triggers?.[type ?? "manual"]?.label ?? ""),
+          },
           {
             header: t("list.inside"),
             cell: ({ key }) => {
@@ -85,7 +110,13 @@ export default function WorkflowList() {
                 <Group gap="xs">
                   {count ? formatNumber(count) : "—"}
                   {stuck > 0 && (
-                    <TextLink to="/workflows/$key" params={{ key }} search={{ tab: "activity" }} c="red" fz="xs">
+                    <TextLink
+                      to="/workflows/$key"
+                      params={{ key }}
+                      search={{ tab: "activity" }}
+                      c="red"
+                      fz="xs"
+                    >
                       {formatNumber(stuck)} {t("counts.stuck", { count: stuck })}
                     </TextLink>
                   )}

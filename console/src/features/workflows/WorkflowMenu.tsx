@@ -15,9 +15,12 @@ export function WorkflowMenu({ workflow: { key, name, version, enabled }, before
   const { can } = useSession();
   const go = useGo();
   const address = { params: { path: { key } } };
-  const toggle = useAction(() => api.POST(`/api/workflows/{key}/${enabled ? "disable" : "enable"}`, address), {
-    success: t(enabled ? "menu.switchedOff" : "menu.switchedOn"),
-  });
+  const toggle = useAction(
+    () => api.POST(`/api/workflows/{key}/${enabled ? "disable" : "enable"}`, address),
+    {
+      success: t(enabled ? "menu.switchedOff" : "menu.switchedOn"),
+    },
+  );
   const duplicate = useAction(
     async () => {
       await before?.();
@@ -37,7 +40,10 @@ export function WorkflowMenu({ workflow: { key, name, version, enabled }, before
     const question = { title: t("menu.deleteTitle", { name }), message: t("menu.deleteHint") };
     if (await confirm({ ...question, confirmLabel: t("delete"), danger: true })) remove.mutate();
   }
-  const [mayWrite, maySwitch] = [can("workflows:write"), can("workflows:publish") && Boolean(version)];
+  const [mayWrite, maySwitch] = [
+    can("workflows:write"),
+    can("workflows:publish") && Boolean(version),
+  ];
   if (!mayWrite && !maySwitch) return null;
   return (
     <Menu position="bottom-end">

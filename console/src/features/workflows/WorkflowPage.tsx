@@ -2,7 +2,16 @@ import { Button, Popover, Tabs } from "@mantine/core";
 import { CircleAlert, Play, TriangleAlert } from "lucide-react";
 import { useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { $api, Loaded, Slot, TextLink, usePathParams, useQueryParams, useSession, useSlot } from "@/kit";
+import {
+  $api,
+  Loaded,
+  Slot,
+  TextLink,
+  usePathParams,
+  useQueryParams,
+  useSession,
+  useSlot,
+} from "@/kit";
 import { type Definitions, useDefinitions } from "./definitions";
 import { useDraft, type Workflow } from "./editor/draft";
 import { Editor } from "./editor/Editor";
@@ -21,9 +30,15 @@ import classes from "./workflows.module.css";
 
 export default function WorkflowPage() {
   const { key } = usePathParams();
-  const workflow = $api.useQuery("get", "/api/workflows/{key}", { params: { path: { key } } }, { gcTime: 0 });
+  const workflow = $api.useQuery(
+    "get",
+    "/api/workflows/{key}",
+    { params: { path: { key } } },
+    { gcTime: 0 },
+  );
   const definitions = useDefinitions();
-  if (workflow.data && definitions.data) return <Opened workflow={workflow.data} definitions={definitions.data} />;
+  if (workflow.data && definitions.data)
+    return <Opened workflow={workflow.data} definitions={definitions.data} />;
   return (
     <div className={classes.sheet}>
       <Loaded<unknown> query={workflow.data ? definitions : workflow}>{() => null}</Loaded>
@@ -31,8 +46,14 @@ export default function WorkflowPage() {
   );
 }
 
-function Opened({ workflow: fetched, definitions }: { workflow: Workflow; definitions: Definitions }) {
-  const { t, i18n } = useTranslation("workflows");
+function Opened({
+  workflow: fetched,
+  definitions,
+}: {
+  workflow: Workflow;
+  definitions: Definitions;
+}) {
+  const { t } = useTranslation("workflows");
   const { can } = useSession();
   const [search, setSearch] = useQueryParams();
   const draft = useDraft(fetched);
@@ -40,8 +61,7 @@ function Opened({ workflow: fetched, definitions }: { workflow: Workflow; defini
   const { workflow } = saved;
   const [chosen, setChosen] = useState<string[]>([]);
   const [dialog, setDialog] = useState<"publish" | "start" | "problems">();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the messages are in the language.
-  const problems = useMemo(() => placeProblems(saved.doc, saved.workflow.problems), [saved, i18n.language]);
+  const problems = useMemo(() => placeProblems(saved.doc, saved.workflow.problems), [saved]);
   const all = [...problems.values()].flat();
   const errors = all.filter((one) => one.severity === "error").length;
 
@@ -53,7 +73,8 @@ function Opened({ workflow: fetched, definitions }: { workflow: Workflow; defini
     { id: SETTINGS, label: "tabs.settings" },
   ];
   const tab = tabs.find((one) => one.id === search.tab)?.id ?? "editor";
-  const open = (id: string | null) => setSearch({ tab: id === "editor" ? undefined : id, version: undefined });
+  const open = (id: string | null) =>
+    setSearch({ tab: id === "editor" ? undefined : id, version: undefined });
   const close = () => setDialog(undefined);
   function show(place: string) {
     close();
@@ -68,10 +89,26 @@ function Opened({ workflow: fetched, definitions }: { workflow: Workflow; defini
     <>
       {editable && <SaveState draft={draft} />}
       {all.length > 0 && (
-        <Popover opened={dialog === "problems"} onDismiss={close} position="bottom-end" width={380} shadow="md" trapFocus returnFocus>
+        <Popover
+          opened={dialog === "problems"}
+          onDismiss={close}
+          position="bottom-end"
+          width={380}
+          shadow="md"
+          trapFocus
+          returnFocus
+        >
           <Popover.Target>
-            <Button variant="subtle" size="xs" color={errors ? "red" : "orange"} leftSection={errors ? <CircleAlert size={15} /> : <TriangleAlert size={15} />} onClick={() => setDialog(dialog ? undefined : "problems")}>
-              {errors ? t("problems.errors", { count: errors }) : t("problems.warnings", { count: all.length })}
+            <Button
+              variant="subtle"
+              size="xs"
+              color={errors ? "red" : "orange"}
+              leftSection={errors ? <CircleAlert size={15} /> : <TriangleAlert size={15} />}
+              onClick={() => setDialog(dialog ? undefined : "problems")}
+            >
+              {errors
+                ? t("problems.errors", { count: errors })
+                : t("problems.warnings", { count: all.length })}
             </Button>
           </Popover.Target>
           <Popover.Dropdown p={6} mah="60vh" style={{ overflowY: "auto" }}>
@@ -81,12 +118,19 @@ function Opened({ workflow: fetched, definitions }: { workflow: Workflow; defini
       )}
       <Slot name="workflow.toolbar" props={{ workflow }} />
       {can("runs:start") && workflow.version && (
-        <Button variant="default" leftSection={<Play size={14} />} onClick={() => setDialog("start")}>
+        <Button
+          variant="default"
+          leftSection={<Play size={14} />}
+          onClick={() => setDialog("start")}
+        >
           {t("start.button")}
         </Button>
       )}
       {can("workflows:publish") && (
-        <Button disabled={!isEdited} onClick={async () => (await draft.save()) && setDialog("publish")}>
+        <Button
+          disabled={!isEdited}
+          onClick={async () => (await draft.save()) && setDialog("publish")}
+        >
           {t("publish.button")}
         </Button>
       )}
@@ -95,12 +139,15 @@ function Opened({ workflow: fetched, definitions }: { workflow: Workflow; defini
   );
 
   function content() {
-    if (tab === "editor") return <Editor {...shared} {...{ problems, chosen }} onChoose={setChosen} />;
+    if (tab === "editor")
+      return <Editor {...shared} {...{ problems, chosen }} onChoose={setChosen} />;
     if (tab === "versions") return <Versions {...shared} />;
     return (
       <div className={classes.sheet}>
         {tab === "activity" && <Activity workflow={workflow} />}
-        {tab === SETTINGS && <Settings {...shared} disabled={!editable} problems={problems.get(SETTINGS) ?? []} />}
+        {tab === SETTINGS && (
+          <Settings {...shared} disabled={!editable} problems={problems.get(SETTINGS) ?? []} />
+        )}
         <Slot name="workflow.tabs" id={tab} props={{ workflow }} />
       </div>
     );
@@ -130,7 +177,9 @@ function Opened({ workflow: fetched, definitions }: { workflow: Workflow; defini
       <Tabs.Panel value={tab} className={classes.stage}>
         {content()}
       </Tabs.Panel>
-      {dialog === "publish" && <PublishDialog {...{ draft, definitions }} problems={all} onShow={show} onClose={close} />}
+      {dialog === "publish" && (
+        <PublishDialog {...{ draft, definitions }} problems={all} onShow={show} onClose={close} />
+      )}
       {dialog === "start" && <StartDialog workflow={workflow} onClose={close} />}
     </Tabs>
   );

@@ -11,20 +11,28 @@ const counted = (key: string, field: string) => (config: Json) =>
   say(key, { count: Array.isArray(config[field]) ? config[field].length : 0 });
 
 /** Of several fields that rule each other out, all but the one that is filled in. */
-const oneOf = (...names: string[]) => (config: Json) => (names.some((name) => config[name]) ? names : []);
+const oneOf =
+  (...names: string[]) =>
+  (config: Json) =>
+    names.some((name) => config[name]) ? names : [];
 
 function untilInWords({ time, weekday, day_of_month, date }: Json) {
   if (!time) return "";
   if (weekday) return say("summaries.onDay", { time, day: humanize(String(weekday)) });
   if (day_of_month) return say("summaries.onDayOfMonth", { time, day: day_of_month });
   const day = Date.parse(String(date));
-  return say(day ? "summaries.onDay" : "summaries.atTime", { time, day: day && formatDate(day, "date", "UTC") });
+  return say(day ? "summaries.onDay" : "summaries.atTime", {
+    time,
+    day: day && formatDate(day, "date", "UTC"),
+  });
 }
 
 export default {
   "comms.send_email": {
     summary: ({ template, subject }) =>
-      template ? say("summaries.template", { name: template }) : liquidInWords(String(subject ?? "")),
+      template
+        ? say("summaries.template", { name: template })
+        : liquidInWords(String(subject ?? "")),
     advanced: ["text", "to"],
     unused: ({ template }) => (template ? ["subject", "html", "text"] : []),
   },
@@ -34,7 +42,8 @@ export default {
   "flow.wait_for_event": { onward: () => say("ways.happened"), advanced: ["since"] },
   "flow.wait_until": { summary: untilInWords, unused: oneOf("weekday", "day_of_month", "date") },
   "subscriber.tag": {
-    summary: ({ add, remove }) => [...tags("summaries.add", add), ...tags("summaries.remove", remove)].join(" · "),
+    summary: ({ add, remove }) =>
+      [...tags("summaries.add", add), ...tags("summaries.remove", remove)].join(" · "),
   },
   settings: { advanced: ["max_visits"] },
   "trigger:scheduled": {

@@ -5,11 +5,30 @@ const control = (name: keyof typeof import("./widgets")) => () =>
   import("./widgets").then((all) => ({ default: all[name] }));
 
 export default {
-  nav: [{ to: "/workflows", label: "workflows:title", icon: Workflow, group: "main", order: 10, permission: "workflows:read" }],
+  nav: [
+    {
+      to: "/workflows",
+      label: "workflows:title",
+      icon: Workflow,
+      group: "main",
+      order: 10,
+      permission: "workflows:read",
+    },
+  ],
   routes: [
     { path: "/workflows", page: () => import("./WorkflowList"), permission: "workflows:read" },
-    { path: "/workflows/$key", page: () => import("./WorkflowPage"), permission: "workflows:read", layout: "fill" },
-    { path: "/executions/$id", page: () => import("./runs/ExecutionPage"), permission: "runs:read", layout: "fill" },
+    {
+      path: "/workflows/$key",
+      page: () => import("./WorkflowPage"),
+      permission: "workflows:read",
+      layout: "fill",
+    },
+    {
+      path: "/executions/$id",
+      page: () => import("./runs/ExecutionPage"),
+      permission: "runs:read",
+      layout: "fill",
+    },
     { path: "/runs/$id", page: () => import("./runs/RunPage"), permission: "runs:read" },
   ],
   widgets: {

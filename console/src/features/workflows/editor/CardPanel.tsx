@@ -44,13 +44,18 @@ export function CardPanel(props: PanelProps & { at: Position & { card: Card }; t
       data={["pause", "continue"].map((value) => ({ value, label: t(`form.${value}`) }))}
       value={card.on_error ?? definition.on_error}
       onChange={({ target }) => {
-        const on_error = target.value === definition.on_error ? undefined : (target.value as Card["on_error"]);
+        const on_error =
+          target.value === definition.on_error ? undefined : (target.value as Card["on_error"]);
         draft.edit((doc) => withCard(doc, uid, (one) => ({ ...one, on_error })));
       }}
     />
   );
   return (
-    <SidePanel title={actionTitle(type, definitions)} icon={<ActionIconTile {...{ type, definitions }} size={28} />} {...{ tools, onClose }}>
+    <SidePanel
+      title={actionTitle(type, definitions)}
+      icon={<ActionIconTile {...{ type, definitions }} size={28} />}
+      {...{ tools, onClose }}
+    >
       {definition ? (
         <Variables value={variables}>
           <Surroundings value={{ doc: draft.doc, definitions, uid }}>
@@ -60,11 +65,19 @@ export function CardPanel(props: PanelProps & { at: Position & { card: Card }; t
                 {...{ type, problems, disabled }}
                 schema={definition.config_schema}
                 value={config}
-                onChange={(next) => draft.edit((doc) => configure(doc, definitions.actions, uid, next), uid)}
+                onChange={(next) =>
+                  draft.edit((doc) => configure(doc, definitions.actions, uid, next), uid)
+                }
                 more={onError}
               />
-              {definition.ui_category === "time" && can("subscribers:read") && <WaitPreview card={card} />}
-              <Suspense>{Preview && <Preview config={config} workflowKey={draft.state.saved.workflow.key} />}</Suspense>
+              {definition.ui_category === "time" && can("subscribers:read") && (
+                <WaitPreview card={card} />
+              )}
+              <Suspense>
+                {Preview && (
+                  <Preview config={config} workflowKey={draft.state.saved.workflow.key} />
+                )}
+              </Suspense>
             </Stack>
           </Surroundings>
         </Variables>

@@ -24,7 +24,13 @@ interface FormProps {
 
 export function ProblemNotes({ problems }: { problems: Problem[] }) {
   return problems.map(({ severity, message, path }) => (
-    <Alert key={path + message} role="status" p="xs" color={severity === "error" ? "red" : "yellow"} icon={severity === "error" ? <CircleAlert size={16} /> : <TriangleAlert size={16} />}>
+    <Alert
+      key={path + message}
+      role="status"
+      p="xs"
+      color={severity === "error" ? "red" : "yellow"}
+      icon={severity === "error" ? <CircleAlert size={16} /> : <TriangleAlert size={16} />}
+    >
       {path && path !== "action_type" && <b>{humanize(path.split(".")[0])}: </b>}
       {message}
     </Alert>
@@ -32,7 +38,16 @@ export function ProblemNotes({ problems }: { problems: Problem[] }) {
 }
 
 /** The form for an action, a trigger or the workflow's own fields. */
-export function ConfigForm({ type, schema: given, value, onChange, problems, disabled, omit = [], more }: FormProps) {
+export function ConfigForm({
+  type,
+  schema: given,
+  value,
+  onChange,
+  problems,
+  disabled,
+  omit = [],
+  more,
+}: FormProps) {
   const { t } = useTranslation("workflows");
   const schema = useMemo(() => formSchema(given), [given]);
   const names = Object.keys(schema.properties ?? {});
@@ -46,9 +61,22 @@ export function ConfigForm({ type, schema: given, value, onChange, problems, dis
 
   // A cleared field leaves the document, unless null means something there.
   const change = (next: Json) =>
-    onChange(Object.fromEntries(Object.entries(next).filter(([name, one]) => one !== undefined && (one !== null || schema.properties?.[name]?.default !== null))));
+    onChange(
+      Object.fromEntries(
+        Object.entries(next).filter(
+          ([name, one]) =>
+            one !== undefined && (one !== null || schema.properties?.[name]?.default !== null),
+        ),
+      ),
+    );
   const form = (fields: string[]) =>
-    fields.length > 0 && <SchemaForm {...{ schema, value, faults, disabled }} onChange={change} omit={names.filter((name) => !fields.includes(name))} />;
+    fields.length > 0 && (
+      <SchemaForm
+        {...{ schema, value, faults, disabled }}
+        onChange={change}
+        omit={names.filter((name) => !fields.includes(name))}
+      />
+    );
   const Chevron = opened ? ChevronDown : ChevronRight;
   return (
     <Stack>
@@ -56,7 +84,15 @@ export function ConfigForm({ type, schema: given, value, onChange, problems, dis
       <ProblemNotes problems={problems.filter((one) => !faults.includes(one))} />
       {(advanced.length > 0 || more) && (
         <div>
-          <Button variant="subtle" color="gray" size="compact-sm" ml={-8} aria-expanded={opened} leftSection={<Chevron size={15} />} onClick={() => setWanted(!opened)}>
+          <Button
+            variant="subtle"
+            color="gray"
+            size="compact-sm"
+            ml={-8}
+            aria-expanded={opened}
+            leftSection={<Chevron size={15} />}
+            onClick={() => setWanted(!opened)}
+          >
             {t("form.more")}
           </Button>
         </div>

@@ -51,12 +51,16 @@ export function Editor({ draft, definitions, problems, editable, chosen, onChoos
   const commands = commandsFor(draft, registry, chosen, chooseFromPanel, opening?.place);
   useShortcuts(draft, commands, editable, () => setAsked({ place: commands.place(), doc }));
   useWindowEvent("keydown", ({ key, target }) => {
-    const isBusy = (target as Element).closest?.("[role=dialog], [data-expanded], [contenteditable]");
+    const isBusy = (target as Element).closest?.(
+      "[role=dialog], [data-expanded], [contenteditable]",
+    );
     if (key === "Escape" && !isBusy && (opening || chosen.length)) close();
   });
 
   function add(place: Place, preset: Preset) {
-    const filled = Object.entries(preset.config).filter(([, value]) => value !== "" && value !== null);
+    const filled = Object.entries(preset.config).filter(
+      ([, value]) => value !== "" && value !== null,
+    );
     const card = newCard(preset.action_type, Object.fromEntries(filled), registry);
     draft.edit((now) => insert(now, registry, place, card));
     chooseFromPanel([card.uid], card.uid);
@@ -65,8 +69,18 @@ export function Editor({ draft, definitions, problems, editable, chosen, onChoos
   function panel() {
     if (opening) {
       const mayEnd = isEndOfLane(doc, registry, opening.place);
-      const presets = definitions.presets.filter((one) => mayEnd || !LAST_IN_A_LANE.includes(one.action_type));
-      return <Palette key={opening.id} presets={presets} onPick={(preset) => add(opening.place, preset)} onPaste={commands.pasteByButton} onClose={close} />;
+      const presets = definitions.presets.filter(
+        (one) => mayEnd || !LAST_IN_A_LANE.includes(one.action_type),
+      );
+      return (
+        <Palette
+          key={opening.id}
+          presets={presets}
+          onPick={(preset) => add(opening.place, preset)}
+          onPaste={commands.pasteByButton}
+          onClose={close}
+        />
+      );
     }
     const tools = <CardTools {...{ commands, editable }} />;
     if (chosen.length > 1) {
@@ -95,7 +109,12 @@ export function Editor({ draft, definitions, problems, editable, chosen, onChoos
   };
   return (
     <div ref={stage} className={classes.stage}>
-      <Canvas {...{ doc, definitions, problems, chosen }} onChoose={choose} editing={editable ? editing : undefined} tools={editable && <CanvasTools draft={draft} />} />
+      <Canvas
+        {...{ doc, definitions, problems, chosen }}
+        onChoose={choose}
+        editing={editable ? editing : undefined}
+        tools={editable && <CanvasTools draft={draft} />}
+      />
       {panel()}
     </div>
   );

@@ -6,7 +6,12 @@ import classes from "../workflows.module.css";
 
 export default function NextStarts({ config: { cron, at } }: PreviewProps) {
   const { t } = useTranslation("workflows");
-  const { data } = $api.useQuery("post", "/api/drafts/schedule", { body: { trigger: { type: "scheduled", cron, at } } }, { enabled: Boolean(cron || at) });
+  const { data } = $api.useQuery(
+    "post",
+    "/api/drafts/schedule",
+    { body: { trigger: { type: "scheduled", cron, at } } },
+    { enabled: Boolean(cron || at) },
+  );
   if (!data?.starts.length) return null;
   return (
     <div className={classes.note}>

@@ -22,7 +22,9 @@ export function Palette({ presets, onPick, onPaste, onClose }: PaletteProps) {
   const [search, setSearch] = useState("");
   const has = (text: string) => folded(text).includes(folded(search.trim()));
   const named = presets.filter((one) => has(serverText(one.label)));
-  const found = named.length ? named : presets.filter((one) => has(`${serverText(one.description)} ${one.action_type}`));
+  const found = named.length
+    ? named
+    : presets.filter((one) => has(`${serverText(one.description)} ${one.action_type}`));
   const groups = Object.keys(CATEGORIES)
     .map((category) => ({ category, items: found.filter((one) => one.ui_category === category) }))
     .filter((group) => group.items.length);
@@ -32,7 +34,13 @@ export function Palette({ presets, onPick, onPaste, onClose }: PaletteProps) {
       title={t("palette.title")}
       onClose={onClose}
       tools={
-        <Button variant="subtle" color="gray" size="compact-sm" leftSection={<ClipboardPaste size={15} />} onClick={onPaste}>
+        <Button
+          variant="subtle"
+          color="gray"
+          size="compact-sm"
+          leftSection={<ClipboardPaste size={15} />}
+          onClick={onPaste}
+        >
           {t("edit.paste")}
         </Button>
       }
@@ -55,7 +63,14 @@ export function Palette({ presets, onPick, onPaste, onClose }: PaletteProps) {
               {t(`categories.${category}`)}
             </Text>
             {items.map((preset) => (
-              <UnstyledButton key={preset.id} className={classes.choice} aria-label={serverText(preset.label)} title={serverText(preset.description)} data-first={preset === first || undefined} onClick={() => onPick(preset)}>
+              <UnstyledButton
+                key={preset.id}
+                className={classes.choice}
+                aria-label={serverText(preset.label)}
+                title={serverText(preset.description)}
+                data-first={preset === first || undefined}
+                onClick={() => onPick(preset)}
+              >
                 <PresetIcon preset={preset} size={32} />
                 <Stack component="span" gap={0} miw={0}>
                   <Text span fw={500} lh={1.35}>

@@ -21,14 +21,24 @@ export function ProblemList({ problems, doc, definitions, onShow }: ListProps) {
   const { t } = useTranslation("workflows");
   function title({ place, path }: Problem) {
     const card = locate(doc, place)?.card;
-    const where = card ? actionTitle(card.action_type, definitions) : t(place === TRIGGER ? "trigger.title" : "tabs.settings");
+    const where = card
+      ? actionTitle(card.action_type, definitions)
+      : t(place === TRIGGER ? "trigger.title" : "tabs.settings");
     return path && path !== "action_type" ? `${where} · ${humanize(path.split(".")[0])}` : where;
   }
   return (
     <Stack gap={0}>
       {problems.slice(0, MOST_SHOWN).map((problem, index) => (
-        <UnstyledButton key={index} className={classes.choice} onClick={() => onShow(problem.place)}>
-          {problem.severity === "error" ? <CircleAlert size={16} color="var(--mantine-color-error)" /> : <TriangleAlert size={16} color="var(--mantine-color-orange-text)" />}
+        <UnstyledButton
+          key={index}
+          className={classes.choice}
+          onClick={() => onShow(problem.place)}
+        >
+          {problem.severity === "error" ? (
+            <CircleAlert size={16} color="var(--mantine-color-error)" />
+          ) : (
+            <TriangleAlert size={16} color="var(--mantine-color-orange-text)" />
+          )}
           <Stack component="span" gap={0} miw={0}>
             <Text span fw={500}>
               {title(problem)}

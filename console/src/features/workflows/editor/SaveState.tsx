@@ -21,9 +21,21 @@ export function SaveFailure({ draft }: { draft: Draft }) {
   if (!failure) return null;
   const button = { size: "xs", variant: "default", disabled: resolve.isPending };
   return (
-    <Alert color="orange" radius={0} py="xs" px={20} flex="none" icon={<TriangleAlert size={18} />} styles={{ wrapper: { alignItems: "center" } }}>
+    <Alert
+      color="orange"
+      radius={0}
+      py="xs"
+      px={20}
+      flex="none"
+      icon={<TriangleAlert size={18} />}
+      styles={{ wrapper: { alignItems: "center" } }}
+    >
       <Group gap="xs">
-        <Text mr="auto">{isConflict(failure) ? t("draft.conflict") : `${t("draft.failed")} ${serverText(failure.message)}`}</Text>
+        <Text mr="auto">
+          {isConflict(failure)
+            ? t("draft.conflict")
+            : `${t("draft.failed")} ${serverText(failure.message)}`}
+        </Text>
         {isConflict(failure) ? (
           <>
             <Button {...button} onClick={() => resolve.mutate("theirs")}>

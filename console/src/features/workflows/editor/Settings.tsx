@@ -18,7 +18,9 @@ export function Settings({ draft, definitions, problems, disabled }: Omit<PanelP
           schema={definitions.document}
           omit={["format", "trigger", "steps"]}
           value={fields}
-          onChange={(next) => draft.edit(({ trigger, steps }): Doc => ({ ...next, trigger, steps }), SETTINGS)}
+          onChange={(next) =>
+            draft.edit(({ trigger, steps }): Doc => ({ ...next, trigger, steps }), SETTINGS)
+          }
         />
       </Variables>
     </Box>

@@ -11,8 +11,12 @@ export function CardTools({ commands, editable }: { commands: Commands; editable
   if (!editable) return copy;
   return (
     <>
-      {commands.beside(-1) && <Tool label={t("moveUp")} Icon={ArrowUp} onClick={() => commands.shift(-1)} />}
-      {commands.beside(1) && <Tool label={t("moveDown")} Icon={ArrowDown} onClick={() => commands.shift(1)} />}
+      {commands.beside(-1) && (
+        <Tool label={t("moveUp")} Icon={ArrowUp} onClick={() => commands.shift(-1)} />
+      )}
+      {commands.beside(1) && (
+        <Tool label={t("moveDown")} Icon={ArrowDown} onClick={() => commands.shift(1)} />
+      )}
       {copy}
       <Tool label={t("edit.duplicate")} Icon={CopyPlus} onClick={commands.duplicate} />
       <Tool label={t("delete")} Icon={Trash2} onClick={commands.remove} />

@@ -25,7 +25,11 @@ export function TriggerPanel({ draft, definitions, problems, disabled, onClose }
     <SidePanel title={t("trigger.title")} icon={<TriggerIcon size={28} />} onClose={onClose}>
       <Variables value={useStartingVariables(draft)}>
         <Stack>
-          <TriggerSelect {...{ definitions, disabled }} value={type} onChange={(beginning) => draft.edit((doc) => ({ ...doc, ...beginning }))} />
+          <TriggerSelect
+            {...{ definitions, disabled }}
+            value={type}
+            onChange={(beginning) => draft.edit((doc) => ({ ...doc, ...beginning }))}
+          />
           {given ? (
             <ConfigForm
               key={type}
@@ -33,12 +37,18 @@ export function TriggerPanel({ draft, definitions, problems, disabled, onClose }
               {...{ problems, disabled }}
               schema={given}
               value={config}
-              onChange={(next) => draft.edit((doc) => ({ ...doc, trigger: { type, ...next } }), TRIGGER)}
+              onChange={(next) =>
+                draft.edit((doc) => ({ ...doc, trigger: { type, ...next } }), TRIGGER)
+              }
             />
           ) : (
             <ProblemNotes problems={problems} />
           )}
-          <Suspense>{Preview && <Preview config={draft.doc.trigger} workflowKey={draft.state.saved.workflow.key} />}</Suspense>
+          <Suspense>
+            {Preview && (
+              <Preview config={draft.doc.trigger} workflowKey={draft.state.saved.workflow.key} />
+            )}
+          </Suspense>
         </Stack>
       </Variables>
     </SidePanel>

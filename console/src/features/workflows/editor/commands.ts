@@ -13,7 +13,13 @@ import type { Draft } from "./draft";
 
 export type Commands = ReturnType<typeof commandsFor>;
 
-export function commandsFor(draft: Draft, registry: Registry, chosen: string[], choose: (ids: string[]) => void, opening?: Place) {
+export function commandsFor(
+  draft: Draft,
+  registry: Registry,
+  chosen: string[],
+  choose: (ids: string[]) => void,
+  opening?: Place,
+) {
   const text = () => copyCards(draft.doc, registry, new Set(chosen));
 
   /** The open "+", or after the chosen card (before it, if it ends its lane), or else the end. */
@@ -33,7 +39,8 @@ export function commandsFor(draft: Draft, registry: Registry, chosen: string[], 
     choose(pieces.map((piece) => piece.card.uid));
   }
 
-  const beside = (by: -1 | 1) => (chosen.length === 1 ? neighbour(draft.doc, registry, chosen[0], by) : undefined);
+  const beside = (by: -1 | 1) =>
+    chosen.length === 1 ? neighbour(draft.doc, registry, chosen[0], by) : undefined;
   const refused = () => notify(say("edit.useKeyboard"), "red");
   return {
     text,
@@ -61,10 +68,17 @@ export function commandsFor(draft: Draft, registry: Registry, chosen: string[], 
   };
 }
 
-const within = (event: Event, selector: string) => event.target instanceof Element && Boolean(event.target.closest(selector));
-const isTyping = (event: Event) => within(event, "input, textarea, select, [contenteditable], [role=dialog], [role=menu]");
+const within = (event: Event, selector: string) =>
+  event.target instanceof Element && Boolean(event.target.closest(selector));
+const isTyping = (event: Event) =>
+  within(event, "input, textarea, select, [contenteditable], [role=dialog], [role=menu]");
 
-export function useShortcuts(draft: Draft, commands: Commands, editable: boolean, openPalette: () => void) {
+export function useShortcuts(
+  draft: Draft,
+  commands: Commands,
+  editable: boolean,
+  openPalette: () => void,
+) {
   function copy(event: ClipboardEvent) {
     const text = isTyping(event) || getSelection()?.toString() ? undefined : commands.text();
     if (!text) return;
@@ -84,9 +98,18 @@ export function useShortcuts(draft: Draft, commands: Commands, editable: boolean
 
   useWindowEvent("keydown", (event) => {
     if (!editable || isTyping(event)) return;
-    const held = [(event.ctrlKey || event.metaKey) && "mod", event.altKey && "alt", event.shiftKey && "shift"];
+    const held = [
+      (event.ctrlKey || event.metaKey) && "mod",
+      event.altKey && "alt",
+      event.shiftKey && "shift",
+    ];
     const keys = [...held, event.key.toLowerCase()].filter(Boolean).join("+");
-    const anywhere = { "mod+z": draft.undo, "mod+shift+z": draft.redo, "mod+y": draft.redo, "mod+s": draft.save };
+    const anywhere = {
+      "mod+z": draft.undo,
+      "mod+shift+z": draft.redo,
+      "mod+y": draft.redo,
+      "mod+s": draft.save,
+    };
     const onCanvas = {
       a: openPalette,
       delete: commands.remove,
@@ -95,7 +118,10 @@ export function useShortcuts(draft: Draft, commands: Commands, editable: boolean
       "alt+arrowup": () => commands.shift(-1),
       "alt+arrowdown": () => commands.shift(1),
     };
-    const known: Record<string, (() => unknown) | undefined> = { ...anywhere, ...((within(event, "[data-canvas]") || event.target === document.body) && onCanvas) };
+    const known: Record<string, (() => unknown) | undefined> = {
+      ...anywhere,
+      ...((within(event, "[data-canvas]") || event.target === document.body) && onCanvas),
+    };
     if (!known[keys]) return;
     event.preventDefault();
     known[keys]();

@@ -21,7 +21,8 @@ export interface DraftState {
 }
 
 export const isConflict = (error: unknown) => error instanceof ApiError && error.status === 409;
-export const workflowQuery = (key: string) => ["get", "/api/workflows/{key}", { params: { path: { key } } }] as const;
+export const workflowQuery = (key: string) =>
+  ["get", "/api/workflows/{key}", { params: { path: { key } } }] as const;
 
 export class Draft {
   state: DraftState;
@@ -49,7 +50,13 @@ export class Draft {
 
   /** Edits with the same `burst` that follow each other closely are undone together. */
   edit = (change: (doc: Doc) => Doc, burst?: string) =>
-    this.travel(record(this.state.history, change(this.doc), burst ? { key: burst, at: Date.now() } : undefined));
+    this.travel(
+      record(
+        this.state.history,
+        change(this.doc),
+        burst ? { key: burst, at: Date.now() } : undefined,
+      ),
+    );
   undo = () => this.travel(undo(this.state.history));
   redo = () => this.travel(redo(this.state.history));
 
@@ -108,7 +115,9 @@ export class Draft {
     try {
       if (!this.isSaved) {
         const params = { path: { key }, query: { revision } };
-        const workflow = await dataOf(api.PUT("/api/workflows/{key}", { params, body: storedDocument(doc) }));
+        const workflow = await dataOf(
+          api.PUT("/api/workflows/{key}", { params, body: storedDocument(doc) }),
+        );
         this.set({ saved: { doc, workflow } });
         queryClient.setQueryData(workflowQuery(key), workflow);
       }

@@ -23,7 +23,10 @@ const TITLES: Record<string, string | undefined> = {
 function adjust(schema: JsonSchema): JsonSchema {
   if (schema.items) {
     const items = adjust(schema.items);
-    const shared = items.properties || /^(liquid|step|path)/.test(items["x-widget"]) ? undefined : items["x-widget"];
+    const shared =
+      items.properties || /^(liquid|step|path)/.test(items["x-widget"])
+        ? undefined
+        : items["x-widget"];
     return { "x-widget": shared, ...schema, items };
   }
   if (!schema.properties) return schema;
@@ -31,7 +34,9 @@ function adjust(schema: JsonSchema): JsonSchema {
   for (const name of Object.keys(properties)) {
     if (!(name in properties)) continue;
     const isPeriod = Object.keys(properties[name].properties ?? {}).join() === "duration,unit";
-    const field = isPeriod ? { ...properties[name], "x-widget": "duration" } : adjust(properties[name]);
+    const field = isPeriod
+      ? { ...properties[name], "x-widget": "duration" }
+      : adjust(properties[name]);
     properties[name] = { ...field, title: TITLES[name] ?? field.title };
     const unit = name.endsWith("duration") && properties[unitField(name)];
     if (!unit) continue;
@@ -44,7 +49,12 @@ function adjust(schema: JsonSchema): JsonSchema {
 export function formSchema(given: JsonSchema): JsonSchema {
   const schema = adjust(simplify(given, given));
   // Inherited fields come first in a schema, but optional conditions belong after what they narrow.
-  const isLast = ([name]: [string, unknown]) => Number(name === "conditions" && Object.keys(given.properties)[0] === name && !given.required?.includes(name));
+  const isLast = ([name]: [string, unknown]) =>
+    Number(
+      name === "conditions" &&
+        Object.keys(given.properties)[0] === name &&
+        !given.required?.includes(name),
+    );
   const fields = Object.entries(schema.properties ?? {}).sort((a, b) => isLast(a) - isLast(b));
   return { ...schema, properties: Object.fromEntries(fields) };
 }

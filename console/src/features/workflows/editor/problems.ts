@@ -17,14 +17,26 @@ const BLANK = /^(Field required|\w+ should have at least 1 )/;
 
 /** By place, errors first. */
 export function placeProblems(doc: Doc, problems: Schemas["Problem"][]): Map<string, Problem[]> {
-  const placed = problems.map(({ step, action, field, path, message, severity = "error" }): Problem => {
-    const card = step ? cardAt(doc, { step, index: action ?? 0 }) : undefined;
-    const place = card?.uid ?? (path.split(".")[0] === "trigger" ? TRIGGER : SETTINGS);
-    const blank = BLANK.test(message);
-    const isStranded = step && path === `steps.${step}` && card;
-    const text = blank ? say("problems.blank") : isStranded ? say("problems.stranded") : serverText(message);
-    return { place, severity, blank, message: text, path: place === SETTINGS ? path : (field ?? "") };
-  });
+  const placed = problems.map(
+    ({ step, action, field, path, message, severity = "error" }): Problem => {
+      const card = step ? cardAt(doc, { step, index: action ?? 0 }) : undefined;
+      const place = card?.uid ?? (path.split(".")[0] === "trigger" ? TRIGGER : SETTINGS);
+      const blank = BLANK.test(message);
+      const isStranded = step && path === `steps.${step}` && card;
+      const text = blank
+        ? say("problems.blank")
+        : isStranded
+          ? say("problems.stranded")
+          : serverText(message);
+      return {
+        place,
+        severity,
+        blank,
+        message: text,
+        path: place === SETTINGS ? path : (field ?? ""),
+      };
+    },
+  );
   placed.sort((a, b) => a.severity.localeCompare(b.severity));
   return Map.groupBy(placed, (problem) => problem.place);
 }

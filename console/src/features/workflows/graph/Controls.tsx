@@ -5,7 +5,12 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import classes from "./graph.module.css";
 
-export function Tool(props: { label: string; Icon: LucideIcon; onClick: () => void; disabled?: boolean }) {
+export function Tool(props: {
+  label: string;
+  Icon: LucideIcon;
+  onClick: () => void;
+  disabled?: boolean;
+}) {
   const { label, Icon, ...button } = props;
   return (
     <Tooltip label={label}>

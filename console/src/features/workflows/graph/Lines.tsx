@@ -18,7 +18,9 @@ export interface Opening extends Point {
 
 export function openingsOf(graph: Graph, layout: Layout): Opening[] {
   return [
-    ...graph.edges.flatMap(({ id, place }) => (place ? [{ id, place, ...(layout.routes.get(id) as Route).plus }] : [])),
+    ...graph.edges.flatMap(({ id, place }) =>
+      place ? [{ id, place, ...(layout.routes.get(id) as Route).plus }] : [],
+    ),
     ...graph.nodes.flatMap(({ id, at }) => {
       const point = layout.joins.get(id);
       return point && at ? [{ id: `join:${id}`, place: at, ...point }] : [];
@@ -26,7 +28,9 @@ export function openingsOf(graph: Graph, layout: Layout): Opening[] {
   ];
 }
 
-const centredAt = (x: number, y: number) => ({ transform: `translate(${x}px, ${y}px) translate(-50%, -50%)` });
+const centredAt = (x: number, y: number) => ({
+  transform: `translate(${x}px, ${y}px) translate(-50%, -50%)`,
+});
 
 interface AddProps extends Point {
   id: string;
@@ -36,7 +40,14 @@ interface AddProps extends Point {
 }
 
 const Add = memo(({ id, x, y, label, active, onAdd }: AddProps) => (
-  <button type="button" className={`${classes.add} nopan`} style={centredAt(x, y)} aria-label={label} aria-pressed={active} onClick={() => onAdd(id)}>
+  <button
+    type="button"
+    className={`${classes.add} nopan`}
+    style={centredAt(x, y)}
+    aria-label={label}
+    aria-pressed={active}
+    onClick={() => onAdd(id)}
+  >
     <Plus size={14} />
   </button>
 ));
@@ -55,25 +66,49 @@ export const Lines = memo(({ graph, layout, definitions, openings, active, onAdd
   const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
   const titleOf = (id: string) => {
     const { card, kind } = nodes.get(id) as GraphNode;
-    return card ? actionTitle(card.action_type, definitions) : t(kind === "trigger" ? "trigger.title" : "graph.exit");
+    return card
+      ? actionTitle(card.action_type, definitions)
+      : t(kind === "trigger" ? "trigger.title" : "graph.exit");
   };
   const lines = graph.edges.map((edge) => {
     const route = layout.routes.get(edge.id) as Route;
     const { card } = nodes.get(edge.source) as GraphNode;
     const aside = edge.link && card && !definitions.actions[card.action_type]?.is_terminal;
-    return { ...edge, route, dashed: edge.loop || aside, way: route.label && card && wayInWords(card, edge.link) };
+    return {
+      ...edge,
+      route,
+      dashed: edge.loop || aside,
+      way: route.label && card && wayInWords(card, edge.link),
+    };
   });
   const afters = new Map(
-    lines.map(({ id, source, way }) => [id, t(way ? "graph.addOnBranch" : "graph.addAfter", { name: titleOf(source), way })]),
+    lines.map(({ id, source, way }) => [
+      id,
+      t(way ? "graph.addOnBranch" : "graph.addAfter", { name: titleOf(source), way }),
+    ]),
   );
   return (
     <ViewportPortal>
       <svg className={classes.lines} aria-hidden="true">
-        <marker id="rumbo-arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
+        <marker
+          id="rumbo-arrow"
+          viewBox="0 0 8 8"
+          refX="7"
+          refY="4"
+          markerWidth="6"
+          markerHeight="6"
+          orient="auto"
+        >
           <path d="M1 1 7 4 1 7z" />
         </marker>
         {lines.map(({ id, route, dashed, loop }) => (
-          <path key={id} d={pathThrough(route.points)} data-dashed={dashed || undefined} data-loop={loop} markerEnd="url(#rumbo-arrow)" />
+          <path
+            key={id}
+            d={pathThrough(route.points)}
+            data-dashed={dashed || undefined}
+            data-loop={loop}
+            markerEnd="url(#rumbo-arrow)"
+          />
         ))}
       </svg>
       {lines.map(
@@ -85,7 +120,8 @@ export const Lines = memo(({ graph, layout, definitions, openings, active, onAdd
           ),
       )}
       {openings.map(({ id, x, y }) => {
-        const label = afters.get(id) ?? t("graph.addBefore", { name: titleOf(id.replace("join:", "")) });
+        const label =
+          afters.get(id) ?? t("graph.addBefore", { name: titleOf(id.replace("join:", "")) });
         return <Add key={id} {...{ id, x, y, label, onAdd }} active={id === active} />;
       })}
     </ViewportPortal>

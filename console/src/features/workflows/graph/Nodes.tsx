@@ -49,17 +49,33 @@ function Figures({ entered, here, stuck }: NodeData) {
   );
   return (
     <span className={classes.figures}>
-      {entered !== undefined && figure("entered", entered)} {!!here && figure("here", here)} {!!stuck && figure("stuck", stuck)}
+      {entered !== undefined && figure("entered", entered)} {!!here && figure("here", here)}{" "}
+      {!!stuck && figure("stuck", stuck)}
     </span>
   );
 }
 
-function Frame({ id, data, className, children }: { id: string; data: NodeData; className: string; children: ReactNode }) {
+function Frame({
+  id,
+  data,
+  className,
+  children,
+}: {
+  id: string;
+  data: NodeData;
+  className: string;
+  children: ReactNode;
+}) {
   const { choose } = use(NodeContext);
   const shared = { className, "data-node": id, "data-severity": data.severity };
   if (!choose) return <div {...shared}>{children}</div>;
   return (
-    <button {...shared} type="button" aria-pressed={data.chosen} onClick={(event) => choose(id, event.shiftKey || event.metaKey || event.ctrlKey)}>
+    <button
+      {...shared}
+      type="button"
+      aria-pressed={data.chosen}
+      onClick={(event) => choose(id, event.shiftKey || event.metaKey || event.ctrlKey)}
+    >
       {children}
     </button>
   );
@@ -79,23 +95,38 @@ function Tile({ id, data }: NodeProps<FlowNode>) {
     );
   }
   const own = trigger as Trigger;
-  const title = card ? actionTitle(card.action_type, definitions) : t("graph.trigger", { name: triggerTitle(own.type, definitions) });
+  const title = card
+    ? actionTitle(card.action_type, definitions)
+    : t("graph.trigger", { name: triggerTitle(own.type, definitions) });
   const summary = leadsTo
     ? actionTitle(leadsTo.action_type, definitions)
-    : card ? cardSummary(card, definitions) : triggerSummary(own, definitions);
+    : card
+      ? cardSummary(card, definitions)
+      : triggerSummary(own, definitions);
   const Mark = severity === "error" ? CircleAlert : TriangleAlert;
   return (
     <Frame id={id} data={data} className={classes.card}>
       <span className={classes.body}>
-        {card ? <ActionIconTile type={card.action_type} definitions={definitions} /> : <TriggerIcon />}
+        {card ? (
+          <ActionIconTile type={card.action_type} definitions={definitions} />
+        ) : (
+          <TriggerIcon />
+        )}
         <span className={classes.words}>
           <span className={classes.title}>
             {title} {data.stepName && <small>{data.stepName}</small>}
           </span>{" "}
-          <span className={classes.summary}>{summary || (severity === "error" && t("graph.unfinished"))}</span>
+          <span className={classes.summary}>
+            {summary || (severity === "error" && t("graph.unfinished"))}
+          </span>
         </span>
         {severity && (
-          <span className={classes.mark} role="img" title={data.problem} aria-label={`${t(`problems.${severity}`)}: ${data.problem}`}>
+          <span
+            className={classes.mark}
+            role="img"
+            title={data.problem}
+            aria-label={`${t(`problems.${severity}`)}: ${data.problem}`}
+          >
             <Mark size={16} />
           </span>
         )}

@@ -1,6 +1,40 @@
 import { ThemeIcon } from "@mantine/core";
 import {
-  Bell, BellRing, CalendarClock, CircleHelp, ClipboardCheck, CornerDownRight, Database, FileText, Flag, Globe, Hand, Hash, Hourglass, Layers, type LucideIcon, Mail, MessageCircle, MessageSquare, Network, Radar, Receipt, Repeat, Reply, Save, Send, Shuffle, Smartphone, Split, Tag, Timer, UserCheck, UserPen, Users, Webhook, Zap,
+  Bell,
+  BellRing,
+  CalendarClock,
+  CircleHelp,
+  ClipboardCheck,
+  CornerDownRight,
+  Database,
+  FileText,
+  Flag,
+  Globe,
+  Hand,
+  Hash,
+  Hourglass,
+  Layers,
+  type LucideIcon,
+  Mail,
+  MessageCircle,
+  MessageSquare,
+  Network,
+  Radar,
+  Receipt,
+  Repeat,
+  Reply,
+  Save,
+  Send,
+  Shuffle,
+  Smartphone,
+  Split,
+  Tag,
+  Timer,
+  UserCheck,
+  UserPen,
+  Users,
+  Webhook,
+  Zap,
 } from "lucide-react";
 import type { Definitions, Preset } from "../definitions";
 
@@ -14,7 +48,34 @@ export const CATEGORIES = {
 
 // Listed, because the whole set would outweigh the editor. Any other gets its category's.
 const ICONS: Record<string, LucideIcon | undefined> = {
-  Bell, BellRing, CalendarClock, ClipboardCheck, CornerDownRight, FileText, Flag, Globe, Hand, Hash, Hourglass, Layers, Mail, MessageCircle, MessageSquare, Network, Radar, Receipt, Repeat, Reply, Save, Shuffle, Smartphone, Tag, UserCheck, UserPen, Users, Webhook,
+  Bell,
+  BellRing,
+  CalendarClock,
+  ClipboardCheck,
+  CornerDownRight,
+  FileText,
+  Flag,
+  Globe,
+  Hand,
+  Hash,
+  Hourglass,
+  Layers,
+  Mail,
+  MessageCircle,
+  MessageSquare,
+  Network,
+  Radar,
+  Receipt,
+  Repeat,
+  Reply,
+  Save,
+  Shuffle,
+  Smartphone,
+  Tag,
+  UserCheck,
+  UserPen,
+  Users,
+  Webhook,
 };
 
 function Tile({ Icon, color, size = 34 }: { Icon: LucideIcon; color: string; size?: number }) {
@@ -37,4 +98,6 @@ export function ActionIconTile(props: { type: string; definitions: Definitions; 
   return <PresetIcon preset={preset} size={props.size} />;
 }
 
-export const TriggerIcon = ({ size }: { size?: number }) => <Tile Icon={Zap} color="brand" size={size} />;
+export const TriggerIcon = ({ size }: { size?: number }) => (
+  <Tile Icon={Zap} color="brand" size={size} />
+);

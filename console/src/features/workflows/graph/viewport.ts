@@ -40,7 +40,8 @@ export function useViewport(layout: Layout, chosen: string | undefined) {
   useEffect(() => {
     if (!isReady) return;
     const viewport = flow.getViewport();
-    if (opened.current) void flow.setViewport({ ...viewport, x: viewport.x + (width - lastWidth.current) / 2 });
+    if (opened.current)
+      void flow.setViewport({ ...viewport, x: viewport.x + (width - lastWidth.current) / 2 });
     else open();
     opened.current = true;
     lastWidth.current = width;
@@ -62,7 +63,12 @@ const DIRECTIONS: Record<string, Point | undefined> = {
 };
 
 /** The nearest of these nodes in the direction of an arrow key. */
-export function nextTo(layout: Layout, ids: string[], from: string, key: string): string | undefined {
+export function nextTo(
+  layout: Layout,
+  ids: string[],
+  from: string,
+  key: string,
+): string | undefined {
   const [way, start] = [DIRECTIONS[key], layout.boxes.get(from)];
   if (!way || !start) return;
   const distances = ids.flatMap((id) => {

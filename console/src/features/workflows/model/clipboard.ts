@@ -16,24 +16,49 @@ import {
 import { mapLinks, ONWARD, type Piece, putPiece } from "./edits";
 import { buildGraph, type Place } from "./graph";
 import { isTerminal, type Registry } from "./registry";
-import { actionsOf, inUse, meetingStep, reachable, targetsOf, tidy, upstream, withActions } from "./steps";
+import {
+  actionsOf,
+  inUse,
+  meetingStep,
+  reachable,
+  targetsOf,
+  tidy,
+  upstream,
+  withActions,
+} from "./steps";
 
 const FORMAT = "rumbo/cards";
 
 /** The card, and its branches as far as nothing else leads into them. */
 function pieceOf(doc: Doc, registry: Registry, uid: string): Piece {
   const { card, step } = locate(doc, uid) as Position & { card: Card };
-  const without = withActions(doc, step, actionsOf(doc, step).filter((one) => one !== card));
+  const without = withActions(
+    doc,
+    step,
+    actionsOf(doc, step).filter((one) => one !== card),
+  );
   const barred = new Set([...inUse(without, registry), ...upstream(doc, registry, step)]);
   const meeting = isTerminal(card, registry) && meetingStep(doc, registry, uid);
   for (const id of meeting ? reachable(doc, registry, [meeting], barred) : []) barred.add(id);
-  const own = reachable(doc, registry, card.action_type === GOTO ? [] : targetsOf([card], registry), barred);
+  const own = reachable(
+    doc,
+    registry,
+    card.action_type === GOTO ? [] : targetsOf([card], registry),
+    barred,
+  );
   const cut = (one: Card) => mapLinks(one, registry, (id) => (own.has(id) ? id : ONWARD));
   const steps = [...own].map((id) => stepOf(doc, id) as Step);
-  return { card: cut(card), steps: steps.map((one) => ({ ...one, actions: one.actions.map(cut) })) };
+  return {
+    card: cut(card),
+    steps: steps.map((one) => ({ ...one, actions: one.actions.map(cut) })),
+  };
 }
 
-export function copyCards(doc: Doc, registry: Registry, uids: ReadonlySet<string>): string | undefined {
+export function copyCards(
+  doc: Doc,
+  registry: Registry,
+  uids: ReadonlySet<string>,
+): string | undefined {
   const taken = new Set<string>();
   const pieces = [];
   for (const { card } of buildGraph(doc, registry, uids).nodes) {

@@ -73,7 +73,8 @@ export const plainJump = (card: Card | undefined) =>
     ? (card.config.target_step_id as string | undefined)
     : undefined;
 
-export const stepOf = (doc: Doc, id: string | undefined) => doc.steps.find((step) => step.id === id);
+export const stepOf = (doc: Doc, id: string | undefined) =>
+  doc.steps.find((step) => step.id === id);
 
 export const cardAt = (doc: Doc, at: Position): Card | undefined =>
   stepOf(doc, at.step)?.actions[at.index];

@@ -45,7 +45,11 @@ export interface Piece {
   steps: Step[];
 }
 
-export const mapLinks = (card: Card, registry: Registry, to: (target: string) => string | undefined): Card => ({
+export const mapLinks = (
+  card: Card,
+  registry: Registry,
+  to: (target: string) => string | undefined,
+): Card => ({
   ...card,
   config: linksOf(card, registry).reduce(
     (config, { path, target }) => (target ? withValue(config, path, to(target)) : config),
@@ -57,7 +61,8 @@ export const mapLinks = (card: Card, registry: Registry, to: (target: string) =>
 function open(doc: Doc, registry: Registry, place: Place): [Doc, Position] {
   if ("step" in place) return [doc, place];
   const target = stepOf(doc, valueAt(locate(doc, place.uid)?.card.config, place.path) as string);
-  if (target && references(doc, registry)(target.id) === 1) return [doc, { step: target.id, index: 0 }];
+  if (target && references(doc, registry)(target.id) === 1)
+    return [doc, { step: target.id, index: 0 }];
   const [longer, step] = addStep(doc, target ? [jumpTo(target.id)] : []);
   return [relink(longer, place.uid, place.path, step), { step, index: 0 }];
 }
@@ -127,7 +132,9 @@ export function configure(doc: Doc, registry: Registry, uid: string, config: Jso
   const before = locate(doc, uid)?.card;
   if (!before) return doc;
   const card = { ...before, config };
-  for (const { path, target, required } of card.action_type === GOTO ? [] : linksOf(card, registry)) {
+  for (const { path, target, required } of card.action_type === GOTO
+    ? []
+    : linksOf(card, registry)) {
     if (required && !target) card.config = withValue(card.config, path, ONWARD);
   }
   const changed = withCard(doc, uid, () => card);
@@ -168,7 +175,11 @@ export function move(doc: Doc, registry: Registry, uid: string, place: Place): D
   const [opened, to] = open(doc, registry, place);
   const from = locate(opened, uid) as Position;
   const ownBranches = reachable(opened, registry, targetsOf([card], registry));
-  const without = withActions(opened, from.step, actionsOf(opened, from.step).filter((one) => one !== card));
+  const without = withActions(
+    opened,
+    from.step,
+    actionsOf(opened, from.step).filter((one) => one !== card),
+  );
   const isInside = ownBranches.has(to.step) && !inUse(without, registry).has(to.step);
   const index = to.step === from.step && to.index > from.index ? to.index - 1 : to.index;
   if (isInside || (to.step === from.step && index === from.index)) return doc;
@@ -178,7 +189,12 @@ export function move(doc: Doc, registry: Registry, uid: string, place: Place): D
 }
 
 /** The place one card further up or down in the same step, if there is one. */
-export function neighbour(doc: Doc, registry: Registry, uid: string, by: -1 | 1): Position | undefined {
+export function neighbour(
+  doc: Doc,
+  registry: Registry,
+  uid: string,
+  by: -1 | 1,
+): Position | undefined {
   const at = locate(doc, uid);
   const other = at && actionsOf(doc, at.step)[at.index + by];
   if (!at || !other || [at.card, other].some((card) => isTerminal(card, registry))) return;

@@ -1,6 +1,14 @@
 /** The graph that a document describes. The document is the truth; this is derived each time. */
 
-import { type Card, type Doc, GOTO, type Path, type Position, plainJump, TRIGGER } from "./document";
+import {
+  type Card,
+  type Doc,
+  GOTO,
+  type Path,
+  type Position,
+  plainJump,
+  TRIGGER,
+} from "./document";
 import { isTerminal, type Link, linksOf, type Registry } from "./registry";
 
 /** Where a card can go: at a position, or first on one branch of a card. */

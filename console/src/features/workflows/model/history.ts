@@ -13,7 +13,11 @@ const BURST_MS = 1000;
 
 export const begin = <T>(present: T): History<T> => ({ past: [], present, future: [] });
 
-export function record<T>(history: History<T>, present: T, burst?: History<T>["burst"]): History<T> {
+export function record<T>(
+  history: History<T>,
+  present: T,
+  burst?: History<T>["burst"],
+): History<T> {
   if (present === history.present) return history;
   const last = history.burst;
   const goesOn = burst && last?.key === burst.key && burst.at - last.at < BURST_MS;

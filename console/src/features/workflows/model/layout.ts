@@ -95,7 +95,8 @@ export function layOut(graph: Graph, sizeOf: (node: GraphNode) => Size): Layout 
     const below = foot(source.row);
     const heights = isFork(edge) ? FORK : PLAIN;
     const label = isFork(edge) ? { x: lane, y: below + FORK.label } : undefined;
-    if (label) obstacles.push({ x: lane - LABEL_WIDTH / 2, y: label.y, width: LABEL_WIDTH, height: 1 });
+    if (label)
+      obstacles.push({ x: lane - LABEL_WIDTH / 2, y: label.y, width: LABEL_WIDTH, height: 1 });
     if (edge.loop) {
       const turn = { x, y: below + heights.end - (edge.place ? 6 : 26) };
       points.push(turn, ...wayBack(turn, box(edge.target), obstacles));
@@ -132,7 +133,9 @@ function wayBack(turn: Point, target: Box, obstacles: Box[]): Point[] {
 const uprights = (points: Point[]): Box[] =>
   points.flatMap(({ x, y }, index) => {
     const next = points[index + 1];
-    return next?.x === x ? [{ x, y: Math.min(y, next.y), width: 0, height: Math.abs(next.y - y) }] : [];
+    return next?.x === x
+      ? [{ x, y: Math.min(y, next.y), width: 0, height: Math.abs(next.y - y) }]
+      : [];
   });
 
 /** An SVG path through right-angled points, with rounded corners. */

@@ -1,6 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { copyCards, pasteCards, readPieces } from "./clipboard";
-import { type Doc, GOTO, type Json, locate, openDocument, storedDocument, TRIGGER } from "./document";
+import {
+  type Doc,
+  GOTO,
+  type Json,
+  locate,
+  openDocument,
+  storedDocument,
+  TRIGGER,
+} from "./document";
 import { atCard, configure, insert, isEndOfLane, move, neighbour, newCard, remove } from "./edits";
 import { buildGraph, edgesBy, type Graph, type Place } from "./graph";
 import { begin, record, redo, undo } from "./history";
@@ -96,7 +104,8 @@ describe("editing", () => {
     let doc = flow({ a: [say("1"), say("2")] });
     doc = add(doc, after(doc, "1"), act("switch", { cases: [] }));
     const uid = uidOf(doc, "switch");
-    const set = (cases: Json[]) => configure(doc, registry, uid, { ...locate(doc, uid)?.card.config, cases });
+    const set = (cases: Json[]) =>
+      configure(doc, registry, uid, { ...locate(doc, uid)?.card.config, cases });
     doc = set([{}]);
     doc = add(doc, after(doc, "switch"), say("x"));
     expect(read(doc)).toBe("1switch(x2.|2.)");
@@ -122,7 +131,9 @@ describe("editing", () => {
   test("cards move within a step and to another branch, but not into their own", () => {
     const line = flow({ a: [say("1"), say("2"), act("end")] });
     const [one, two] = [uidOf(line, "1"), uidOf(line, "2")];
-    expect(read(move(line, registry, one, neighbour(line, registry, one, 1) as Place))).toBe("21end");
+    expect(read(move(line, registry, one, neighbour(line, registry, one, 1) as Place))).toBe(
+      "21end",
+    );
     expect(neighbour(line, registry, two, 1)).toBeUndefined();
     const doc = diamond();
     expect(read(move(doc, registry, uidOf(doc, "1"), after(doc, "3")))).toBe("if(24.|314.)");
@@ -147,7 +158,9 @@ describe("the clipboard", () => {
   test("a fork travels with its branches, and rejoins where it is pasted", () => {
     const other = flow({ b: [say("x"), say("y")] });
     expect(read(paste(diamond(), ["if"], other, after(other, "x")))).toBe("xif(2y.|3y.)");
-    expect(read(paste(diamond(), ["4", "2", "if", "1"], other, after(other, "y")))).toBe("xy1if(24.|34.)");
+    expect(read(paste(diamond(), ["4", "2", "if", "1"], other, after(other, "y")))).toBe(
+      "xy1if(24.|34.)",
+    );
   });
 
   test("several cards keep their order on a branch", () => {
@@ -180,7 +193,10 @@ function seeded(seed: number) {
 }
 
 function expectClean(graph: Graph) {
-  const { boxes, routes } = layOut(graph, ({ card }) => ({ width: card ? 280 : 90, height: card ? 72 : 30 }));
+  const { boxes, routes } = layOut(graph, ({ card }) => ({
+    width: card ? 280 : 90,
+    height: card ? 72 : 30,
+  }));
   const all = [...boxes.values()];
   const overlap = (a: Box, b: Box) =>
     a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
@@ -192,7 +208,9 @@ function expectClean(graph: Graph) {
       const [width, height] = [Math.abs(to.x - from.x), Math.abs(to.y - from.y)];
       return { x: Math.min(from.x, to.x), y: Math.min(from.y, to.y), width, height };
     });
-    expect(strokes.filter((one) => (one.width && one.height) || all.some((box) => overlap(one, box)))).toEqual([]);
+    expect(
+      strokes.filter((one) => (one.width && one.height) || all.some((box) => overlap(one, box))),
+    ).toEqual([]);
     const [end, target] = [points.at(-1) as Point, boxes.get(edge.target) as Box];
     expect(end.y === target.y && end.x > target.x && end.x < target.x + target.width).toBe(true);
   }
@@ -208,7 +226,11 @@ test("in any graph, no cards overlap and no line crosses a card", () => {
       [act("if", { yes: pick(ids), no: pick(ids) })],
       [act("switch", { cases: [{ to: pick(ids) }, { to: pick(ids) }, {}], otherwise: pick(ids) })],
     ];
-    const heads = () => [[], [say("x")], [act("ask", { policy: { on_timeout_step: pick(ids) } }), say("y")]];
+    const heads = () => [
+      [],
+      [say("x")],
+      [act("ask", { policy: { on_timeout_step: pick(ids) } }), say("y")],
+    ];
     const steps = ids.map((id) => [id, [...pick(heads()), ...pick(tails())]]);
     expectClean(buildGraph(flow(Object.fromEntries(steps)), registry));
   }
@@ -222,21 +244,37 @@ test("any run of edits leaves every link whole, every card reachable and forks l
       const graph = buildGraph(doc, registry);
       const place = pick(graph.edges.flatMap((edge) => edge.place ?? []));
       const uid = pick(graph.nodes).card?.uid;
-      const kinds = [say("x"), act("if"), act("ask", { policy: {} }), act("switch", { cases: [{}, {}] })];
+      const kinds = [
+        say("x"),
+        act("if"),
+        act("ask", { policy: {} }),
+        act("switch", { cases: [{}, {}] }),
+      ];
       const kind = uid ? pick(["add", "add", "add", "remove", "move", "paste"]) : "add";
       if (!uid || kind === "add") doc = add(doc, place, pick(kinds));
       else if (kind === "remove") doc = remove(doc, registry, uid);
       else if (kind === "move") doc = move(doc, registry, uid, place);
-      else doc = pasteCards(doc, registry, place, readPieces(copyCards(doc, registry, new Set([uid])) as string));
+      else
+        doc = pasteCards(
+          doc,
+          registry,
+          place,
+          readPieces(copyCards(doc, registry, new Set([uid])) as string),
+        );
 
       const ids = doc.steps.map((one) => one.id);
       const cards = doc.steps.flatMap((one) => one.actions);
       expect(new Set(ids).size).toBe(ids.length);
       expect(targetsOf(cards, registry).filter((id) => !ids.includes(id))).toEqual([]);
-      expect(cards.flatMap((card) => linksOf(card, registry)).filter((link) => !link.target)).toEqual([]);
+      expect(
+        cards.flatMap((card) => linksOf(card, registry)).filter((link) => !link.target),
+      ).toEqual([]);
       const early = doc.steps.flatMap((one) => one.actions.slice(0, -1));
       expect(early.filter((card) => registry[card.action_type]?.is_terminal)).toEqual([]);
-      if (kind !== "paste") expect(buildGraph(doc, registry).roots.length, `${seed} ${kind}`).toBeLessThanOrEqual(graph.roots.length);
+      if (kind !== "paste")
+        expect(buildGraph(doc, registry).roots.length, `${seed} ${kind}`).toBeLessThanOrEqual(
+          graph.roots.length,
+        );
     }
     expectClean(buildGraph(doc, registry));
   }

@@ -38,7 +38,9 @@ export interface Link {
 export function resolve(schema: Schema, root: Schema): Schema {
   const { $ref, anyOf, ...own } = schema;
   const options = anyOf?.filter((option) => option.type !== "null") ?? [];
-  const inner = $ref ? root.$defs?.[$ref.replace("#/$defs/", "")] : options.length === 1 && options[0];
+  const inner = $ref
+    ? root.$defs?.[$ref.replace("#/$defs/", "")]
+    : options.length === 1 && options[0];
   return inner ? { ...resolve(inner, root), ...own } : schema;
 }
 
@@ -51,7 +53,8 @@ export function linksOf(card: Card, registry: Registry): Link[] {
       const target = typeof value === "string" && value ? value : undefined;
       links.push({ path, target, required, title: schema.title });
     } else if (Array.isArray(value) && schema.items && !schema["x-widget"]) {
-      for (const [index, item] of value.entries()) visit(schema.items, item, [...path, index], true);
+      for (const [index, item] of value.entries())
+        visit(schema.items, item, [...path, index], true);
     } else if (isObject(value)) {
       for (const [name, inner] of Object.entries(schema.properties ?? {})) {
         visit(inner, (value as Json)[name], [...path, name], !!schema.required?.includes(name));

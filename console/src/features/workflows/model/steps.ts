@@ -34,7 +34,10 @@ export const relink = (doc: Doc, uid: string, path: Path, step: string | undefin
   withCard(doc, uid, (card) => ({ ...card, config: withValue(card.config, path, step) }));
 
 export function addStep(doc: Doc, actions: Card[], name?: Step["name"]): [Doc, string] {
-  const highest = Math.max(0, ...doc.steps.map((step) => Number(MADE_HERE.exec(step.id)?.[1] ?? 0)));
+  const highest = Math.max(
+    0,
+    ...doc.steps.map((step) => Number(MADE_HERE.exec(step.id)?.[1] ?? 0)),
+  );
   const id = `step_${highest + 1}`;
   return [{ ...doc, steps: [...doc.steps, { id, ...(name ? { name } : {}), actions }] }, id];
 }
@@ -52,11 +55,11 @@ export const targetsOf = (cards: Card[], registry: Registry) =>
 
 /** How many links name each step. The trigger counts as one for the first. */
 export function references(doc: Doc, registry: Registry) {
-  const counts = new Map([[doc.steps[0]?.id, 1]]);
+  const counts = new Map([[doc.steps[0].id, 1]]);
   for (const step of doc.steps) {
     for (const id of targetsOf(step.actions, registry)) counts.set(id, (counts.get(id) ?? 0) + 1);
   }
-  return (id: string | undefined) => counts.get(id) ?? 0;
+  return (id: string) => counts.get(id) ?? 0;
 }
 
 /** The steps that can be reached from these, nearest first, without passing the `barred`. */
@@ -91,7 +94,9 @@ export function meetingStep(doc: Doc, registry: Registry, uid: string): string |
   const at = locate(doc, uid);
   if (!at) return;
   const barred = upstream(doc, registry, at.step);
-  const reaches = targetsOf([at.card], registry).map((id) => reachable(doc, registry, [id], barred));
+  const reaches = targetsOf([at.card], registry).map((id) =>
+    reachable(doc, registry, [id], barred),
+  );
   const candidates = [...new Set(reaches.flatMap((reach) => [...reach]))];
   const arrivals = (id: string) => reaches.filter((reach) => reach.has(id)).length;
   const most = Math.max(2, ...candidates.map(arrivals));
@@ -112,7 +117,8 @@ export function tidy(doc: Doc, registry: Registry): Doc {
   }
   for (const step of doc.steps) {
     const next = stepOf(doc, plainJump(step.actions.at(-1)));
-    if (!next || next === step || next.name || count(next.id) > 1 || !MADE_HERE.test(next.id)) continue;
+    if (!next || next === step || next.name || count(next.id) > 1 || !MADE_HERE.test(next.id))
+      continue;
     const joined = withActions(doc, step.id, [...step.actions.slice(0, -1), ...next.actions]);
     return tidy({ ...joined, steps: joined.steps.filter((one) => one !== next) }, registry);
   }

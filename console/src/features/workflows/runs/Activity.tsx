@@ -8,13 +8,20 @@ import { audienceInWords, say } from "../words/text";
 type Execution = Schemas["ExecutionSummary"];
 
 export function totals({ runs }: Execution) {
-  const { completed = 0, cancelled = 0, paused_error: stuck = 0, ...live } = runs as Record<string, number>;
+  const {
+    completed = 0,
+    cancelled = 0,
+    paused_error: stuck = 0,
+    ...live
+  } = runs as Record<string, number>;
   const here = Object.values(live).reduce((sum, count) => sum + count, 0);
   return { entered: here + stuck + completed + cancelled, here, stuck, completed, cancelled };
 }
 
 export const executionInWords = ({ kind, audience }: Execution) =>
-  kind === "triggered" ? say("executions.triggered") : `${say(`executions.${kind}`, { defaultValue: say("executions.manual") })} · ${audienceInWords(audience)}`;
+  kind === "triggered"
+    ? say("executions.triggered")
+    : `${say(`executions.${kind}`, { defaultValue: say("executions.manual") })} · ${audienceInWords(audience)}`;
 
 export function Activity({ workflow }: { workflow: Workflow }) {
   const { t } = useTranslation("workflows");
@@ -24,7 +31,11 @@ export function Activity({ workflow }: { workflow: Workflow }) {
     align: "right" as const,
     cell: (row: Execution) => {
       const count = totals(row)[name];
-      return <Text c={name === "stuck" && count ? "red" : count ? undefined : "dimmed"}>{formatNumber(count)}</Text>;
+      return (
+        <Text c={name === "stuck" && count ? "red" : count ? undefined : "dimmed"}>
+          {formatNumber(count)}
+        </Text>
+      );
     },
   });
   return (
@@ -35,7 +46,11 @@ export function Activity({ workflow }: { workflow: Workflow }) {
         path="/api/executions"
         query={{ workflow: workflow.key }}
         refetchInterval={3000}
-        empty={{ icon: Pulse, title: t("executions.empty"), description: t(workflow.version ? "executions.emptyHint" : "executions.unpublishedHint") }}
+        empty={{
+          icon: Pulse,
+          title: t("executions.empty"),
+          description: t(workflow.version ? "executions.emptyHint" : "executions.unpublishedHint"),
+        }}
         onRowClick={({ id }) => go("/executions/$id", { params: { id } })}
         columns={[
           {

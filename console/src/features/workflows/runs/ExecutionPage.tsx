@@ -1,7 +1,18 @@
 import { Button, Group, Text } from "@mantine/core";
 import { useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { $api, formatNumber, Loaded, type Schemas, Slot, StatusBadge, TextLink, Time, usePathParams, useQueryParams } from "@/kit";
+import {
+  $api,
+  formatNumber,
+  Loaded,
+  type Schemas,
+  Slot,
+  StatusBadge,
+  TextLink,
+  Time,
+  usePathParams,
+  useQueryParams,
+} from "@/kit";
 import { type Definitions, useDefinitions } from "../definitions";
 import { Canvas } from "../graph/Canvas";
 import { ActionIconTile } from "../graph/icons";
@@ -18,27 +29,55 @@ import { People } from "./People";
 type Execution = Schemas["Execution"];
 
 const isOver = (status?: string) => status === "completed" || status === "cancelled";
-const FILTERS = { entered: undefined, here: undefined, stuck: "paused_error", completed: "completed", cancelled: "cancelled" } as const;
+const FILTERS = {
+  entered: undefined,
+  here: undefined,
+  stuck: "paused_error",
+  completed: "completed",
+  cancelled: "cancelled",
+} as const;
 
 export default function ExecutionPage() {
   const { id } = usePathParams();
-  const execution = $api.useQuery("get", "/api/executions/{id}", { params: { path: { id } } }, {
-    // A cancelled execution's runs take a moment to end.
-    refetchInterval: ({ state: { data } }) => (data && isOver(data.status) && !totals(data).here ? false : 1500),
-  });
+  const execution = $api.useQuery(
+    "get",
+    "/api/executions/{id}",
+    { params: { path: { id } } },
+    {
+      // A cancelled execution's runs take a moment to end.
+      refetchInterval: ({ state: { data } }) =>
+        data && isOver(data.status) && !totals(data).here ? false : 1500,
+    },
+  );
   const version = useVersion(execution.data?.workflow ?? "", execution.data?.version);
   const definitions = useDefinitions();
   if (execution.data && version.data && definitions.data) {
-    return <Watched execution={execution.data} document={version.data.document} definitions={definitions.data} />;
+    return (
+      <Watched
+        execution={execution.data}
+        document={version.data.document}
+        definitions={definitions.data}
+      />
+    );
   }
   return (
     <div className={classes.sheet}>
-      <Loaded<unknown> query={[execution, version].find((one) => !one.data) ?? definitions}>{() => null}</Loaded>
+      <Loaded<unknown> query={[execution, version].find((one) => !one.data) ?? definitions}>
+        {() => null}
+      </Loaded>
     </div>
   );
 }
 
-function Watched({ execution, document, definitions }: { execution: Execution; document: Json; definitions: Definitions }) {
+function Watched({
+  execution,
+  document,
+  definitions,
+}: {
+  execution: Execution;
+  document: Json;
+  definitions: Definitions;
+}) {
   const { t } = useTranslation("workflows");
   const { id, workflow: key, status, version, refused } = execution;
   const doc = useMemo(() => openDocument(document), [document]);
@@ -56,7 +95,13 @@ function Watched({ execution, document, definitions }: { execution: Execution; d
     <>
       <TopBar
         up={
-          <TextLink to="/workflows/$key" params={{ key }} search={{ tab: "activity" }} c="dimmed" truncate>
+          <TextLink
+            to="/workflows/$key"
+            params={{ key }}
+            search={{ tab: "activity" }}
+            c="dimmed"
+            truncate
+          >
             {String(doc.name)}
           </TextLink>
         }
@@ -65,7 +110,14 @@ function Watched({ execution, document, definitions }: { execution: Execution; d
         actions={
           <>
             <Slot name="execution.actions" props={{ execution }} />
-            {!isOver(status) && <Commands of="executions" id={id} paused={status === "paused"} stuck={figures.stuck} />}
+            {!isOver(status) && (
+              <Commands
+                of="executions"
+                id={id}
+                paused={status === "paused"}
+                stuck={figures.stuck}
+              />
+            )}
           </>
         }
       >
@@ -73,7 +125,14 @@ function Watched({ execution, document, definitions }: { execution: Execution; d
           {Object.entries(FILTERS).map(([name, only]) => {
             const count = figures[name as keyof typeof figures];
             return (
-              <Button key={name} variant="subtle" size="compact-sm" color={name === "stuck" && count ? "red" : "gray"} fw={400} onClick={() => choose(TRIGGER, only)}>
+              <Button
+                key={name}
+                variant="subtle"
+                size="compact-sm"
+                color={name === "stuck" && count ? "red" : "gray"}
+                fw={400}
+                onClick={() => choose(TRIGGER, only)}
+              >
                 {t(`totals.${name}`)}&nbsp;<b>{formatNumber(count)}</b>
               </Button>
             );
@@ -89,11 +148,19 @@ function Watched({ execution, document, definitions }: { execution: Execution; d
         </Group>
       </TopBar>
       <div className={classes.stage}>
-        <Canvas {...{ doc, definitions, chosen }} counts={execution.steps} onChoose={(ids) => choose(ids.at(-1))} />
+        <Canvas
+          {...{ doc, definitions, chosen }}
+          counts={execution.steps}
+          onChoose={(ids) => choose(ids.at(-1))}
+        />
         {uid && (
           <SidePanel
             title={at ? actionTitle(at.card.action_type, definitions) : t("people.everyone")}
-            icon={at && <ActionIconTile type={at.card.action_type} definitions={definitions} size={28} />}
+            icon={
+              at && (
+                <ActionIconTile type={at.card.action_type} definitions={definitions} size={28} />
+              )
+            }
             onClose={() => choose(undefined)}
           >
             {at && (

@@ -1,7 +1,21 @@
 import { Alert, Grid, Stack, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { $api, Details, Loaded, PageHeader, type Schemas, Section, Slot, StatusBadge, SubscriberLink, serverText, TextLink, Time, usePathParams } from "@/kit";
+import {
+  $api,
+  Details,
+  Loaded,
+  PageHeader,
+  type Schemas,
+  Section,
+  Slot,
+  StatusBadge,
+  SubscriberLink,
+  serverText,
+  TextLink,
+  Time,
+  usePathParams,
+} from "@/kit";
 import { useDefinitions } from "../definitions";
 import { isObject, openDocument } from "../model/document";
 import { useVersion } from "../versions/Changes";
@@ -13,11 +27,18 @@ const MOST_VALUES = 100;
 const PLUMBING = /^(workflow\.|trigger\.(entity_id|actor\.(id|type)))/;
 
 const leaves = (value: unknown, path: string): [string, unknown][] =>
-  isObject(value) ? Object.entries(value).flatMap(([name, one]) => leaves(one, path ? `${path}.${name}` : name)) : [[path, value]];
+  isObject(value)
+    ? Object.entries(value).flatMap(([name, one]) => leaves(one, path ? `${path}.${name}` : name))
+    : [[path, value]];
 
 export default function RunPage() {
   const { id } = usePathParams();
-  const run = $api.useQuery("get", "/api/runs/{id}", { params: { path: { id } } }, { refetchInterval: ({ state }) => (state.data?.ended_at ? false : 2000) });
+  const run = $api.useQuery(
+    "get",
+    "/api/runs/{id}",
+    { params: { path: { id } } },
+    { refetchInterval: ({ state }) => (state.data?.ended_at ? false : 2000) },
+  );
   return <Loaded query={run}>{(data) => <Run run={data} />}</Loaded>;
 }
 
@@ -25,14 +46,20 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
   const { t } = useTranslation("workflows");
   const { id, workflow: key, version, subscriber, status, paused, error } = run;
   const doc = openDocument(useVersion(key, version).data?.document ?? { name: key });
-  const values = leaves(run.context, "").filter(([path, value]) => !PLUMBING.test(path) && value != null);
+  const values = leaves(run.context, "").filter(
+    ([path, value]) => !PLUMBING.test(path) && value != null,
+  );
   return (
     <>
       <PageHeader
         title={subscriber ? t("run.of", { name: subscriber }) : t("run.title", { id })}
         back={{ to: "/executions/$id", params: { id: run.execution_id }, label: String(doc.name) }}
         badge={<StatusBadge status={paused ? "paused" : status} />}
-        actions={!run.ended_at && <Commands of="runs" {...{ id, paused }} stuck={Number(status === "paused_error")} />}
+        actions={
+          !run.ended_at && (
+            <Commands of="runs" {...{ id, paused }} stuck={Number(status === "paused_error")} />
+          )
+        }
       />
       {error && (
         <Alert color="red" mb="md" title={t("run.stopped")} icon={<CircleAlert size={18} />}>
@@ -44,7 +71,13 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
           <Stack>
             <Section title={t("trail.title")}>
               <Loaded query={useDefinitions()}>
-                {(definitions) => (run.trail.length ? <Trail {...{ run, doc, definitions }} /> : <Text c="dimmed">{t("trail.empty")}</Text>)}
+                {(definitions) =>
+                  run.trail.length ? (
+                    <Trail {...{ run, doc, definitions }} />
+                  ) : (
+                    <Text c="dimmed">{t("trail.empty")}</Text>
+                  )
+                }
               </Loaded>
             </Section>
             <Slot name="run.page" props={{ run }} />
@@ -58,17 +91,28 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
                   [t("subscriber"), <SubscriberLink key="who" id={subscriber} />],
                   [
                     t("versions.version"),
-                    <TextLink key="version" to="/workflows/$key" params={{ key }} search={{ tab: "versions", version: String(version) }}>
+                    <TextLink
+                      key="version"
+                      to="/workflows/$key"
+                      params={{ key }}
+                      search={{ tab: "versions", version: String(version) }}
+                    >
                       {t("versions.number", { version })}
                     </TextLink>,
                   ],
                   [t("executions.started"), <Time key="start" at={run.created_at} exact />],
-                  run.ended_at ? [t("run.ended"), <Time key="end" at={run.ended_at} exact />] : [t("run.until"), <Time key="wake" at={run.wake_at} exact />],
+                  run.ended_at
+                    ? [t("run.ended"), <Time key="end" at={run.ended_at} exact />]
+                    : [t("run.until"), <Time key="wake" at={run.wake_at} exact />],
                 ]}
               />
             </Section>
             <Section title={t("run.data")}>
-              <Details items={values.slice(0, MOST_VALUES).map(([path, value]) => [pathInWords(path), valueInWords(value).slice(0, 500)])} />
+              <Details
+                items={values
+                  .slice(0, MOST_VALUES)
+                  .map(([path, value]) => [pathInWords(path), valueInWords(value).slice(0, 500)])}
+              />
             </Section>
           </Stack>
         </Grid.Col>

@@ -14,10 +14,16 @@ type Entry = Schemas["TrailEntry"];
 const valuesSeen = (saw: unknown): unknown[] =>
   !Array.isArray(saw) ? [] : typeof saw[0] === "boolean" ? [saw[1]] : saw.flatMap(valuesSeen);
 
-function outcomeInWords({ outcome, detail }: Entry, card: Card | undefined, definitions: Definitions) {
-  if (outcome === "waiting") return detail ? say("trail.until", { at: formatDate(String(detail)) }) : "";
+function outcomeInWords(
+  { outcome, detail }: Entry,
+  card: Card | undefined,
+  definitions: Definitions,
+) {
+  if (outcome === "waiting")
+    return detail ? say("trail.until", { at: formatDate(String(detail)) }) : "";
   if (outcome === "went_to" && isObject(detail)) {
-    const link = card && linksOf(card, definitions.actions).find((one) => one.target === detail.step);
+    const link =
+      card && linksOf(card, definitions.actions).find((one) => one.target === detail.step);
     const seen = valueInWords(valuesSeen(detail.saw));
     const way = say("trail.went", { way: card && link ? wayInWords(card, link) : detail.step });
     return seen ? `${way} · ${say("trail.saw", { seen })}` : way;
@@ -32,26 +38,47 @@ function outcomeInWords({ outcome, detail }: Entry, card: Card | undefined, defi
 }
 
 /** All that a run has done, a card at a time. `doc` is that of its current version. */
-export function Trail({ run, doc, definitions }: { run: Schemas["RunDetail"]; doc: Doc; definitions: Definitions }) {
+export function Trail({
+  run,
+  doc,
+  definitions,
+}: {
+  run: Schemas["RunDetail"];
+  doc: Doc;
+  definitions: Definitions;
+}) {
   useTranslation("workflows");
   const visits: Entry[][] = [];
   for (const entry of run.trail) {
     if (entry.action_type === GOTO && entry.outcome === "went_to") continue;
     if (!entry.action_type && entry.outcome === "done") continue;
     const last = visits.at(-1)?.at(-1);
-    const isSame = last && last.step === entry.step && last.action === entry.action && last.outcome !== "went_to";
+    const isSame =
+      last &&
+      last.step === entry.step &&
+      last.action === entry.action &&
+      last.outcome !== "went_to";
     if (isSame && entry.outcome !== "completed") visits.at(-1)?.push(entry);
     else visits.push([entry]);
   }
   return (
-    <Timeline bulletSize={30} lineWidth={1} styles={{ itemBullet: { border: 0, background: "var(--rumbo-surface)" } }}>
+    <Timeline
+      bulletSize={30}
+      lineWidth={1}
+      styles={{ itemBullet: { border: 0, background: "var(--rumbo-surface)" } }}
+    >
       {visits.map((entries, index) => {
         const [{ step, action, action_type, version, outcome, at }] = entries;
         const isEnd = outcome === "completed";
         const type = isEnd || !action_type ? "flow.end" : action_type;
-        const card = version === run.version && !isEnd ? cardAt(doc, { step, index: action }) : undefined;
+        const card =
+          version === run.version && !isEnd ? cardAt(doc, { step, index: action }) : undefined;
         return (
-          <Timeline.Item key={index} bullet={<ActionIconTile {...{ type, definitions }} size={30} />} mt={index ? "lg" : 0}>
+          <Timeline.Item
+            key={index}
+            bullet={<ActionIconTile {...{ type, definitions }} size={30} />}
+            mt={index ? "lg" : 0}
+          >
             <Group gap="xs" wrap="nowrap" align="baseline">
               <Text fw={550} flex="none">
                 {actionTitle(type, definitions)}
@@ -64,7 +91,12 @@ export function Trail({ run, doc, definitions }: { run: Schemas["RunDetail"]; do
               </Text>
             </Group>
             {entries.map((entry, line) => (
-              <Text key={line} fz={13} c={entry.outcome === "failed" ? "red" : undefined} style={{ overflowWrap: "anywhere" }}>
+              <Text
+                key={line}
+                fz={13}
+                c={entry.outcome === "failed" ? "red" : undefined}
+                style={{ overflowWrap: "anywhere" }}
+              >
                 {outcomeInWords(entry, card, definitions)}
               </Text>
             ))}

@@ -12,14 +12,22 @@ const AROUND = 30;
 const LONGEST = 160;
 
 export const useVersion = (key: string, version: number | null | undefined) =>
-  $api.useQuery("get", "/api/workflows/{key}/versions/{version}", { params: { path: { key, version: version ?? 0 } } }, { enabled: Boolean(version), staleTime: "static" });
+  $api.useQuery(
+    "get",
+    "/api/workflows/{key}/versions/{version}",
+    { params: { path: { key, version: version ?? 0 } } },
+    { enabled: Boolean(version), staleTime: "static" },
+  );
 
 /** Of two long texts, the stretch where they first differ. */
 function excerpts(before: string, after: string) {
   let same = 0;
   while (same < before.length && before[same] === after[same]) same++;
   const start = Math.max(before.length, after.length) > LONGEST ? Math.max(0, same - AROUND) : 0;
-  return [before, after].map((text) => `${start ? "…" : ""}${text.slice(start, start + LONGEST)}${text.length > start + LONGEST ? "…" : ""}`);
+  return [before, after].map(
+    (text) =>
+      `${start ? "…" : ""}${text.slice(start, start + LONGEST)}${text.length > start + LONGEST ? "…" : ""}`,
+  );
 }
 
 function FieldChange({ field, before, after }: Schemas["FieldChange"]) {
@@ -45,21 +53,37 @@ interface ChangesProps {
 /** How a document differs from the version before it. */
 export function Changes({ workflowKey: key, version, doc, definitions }: ChangesProps) {
   const { t } = useTranslation("workflows");
-  const query = $api.useQuery("get", "/api/workflows/{key}/changes", { params: { path: { key }, query: { version } } }, { gcTime: 0 });
+  const query = $api.useQuery(
+    "get",
+    "/api/workflows/{key}/changes",
+    { params: { path: { key }, query: { version } } },
+    { gcTime: 0 },
+  );
   const earlier = openDocument(useVersion(key, query.data?.since).data?.document ?? {});
   return (
     <Loaded query={query}>
       {({ since, changes }) => (
         <Stack gap="sm">
-          <Text fw={600}>{since ? t("changes.since", { version: since }) : t("changes.first")}</Text>
+          <Text fw={600}>
+            {since ? t("changes.since", { version: since }) : t("changes.first")}
+          </Text>
           {!changes.length && <Text c="dimmed">{t("changes.none")}</Text>}
           {changes.map(({ subject, kind, step, action, action_type: type, fields = [] }, index) => {
-            const card = step && cardAt(kind === "removed" ? earlier : doc, { step, index: action ?? 0 });
+            const card =
+              step && cardAt(kind === "removed" ? earlier : doc, { step, index: action ?? 0 });
             return (
               <Group key={index} gap="sm" wrap="nowrap" align="flex-start">
-                {type ? <ActionIconTile {...{ type, definitions }} size={28} /> : <TriggerIcon size={28} />}
+                {type ? (
+                  <ActionIconTile {...{ type, definitions }} size={28} />
+                ) : (
+                  <TriggerIcon size={28} />
+                )}
                 <Stack gap={0} flex={1} miw={0}>
-                  <Text fw={500} lh={1.3}>{type ? actionTitle(type, definitions) : t(subject === "trigger" ? "trigger.title" : "tabs.settings")}</Text>
+                  <Text fw={500} lh={1.3}>
+                    {type
+                      ? actionTitle(type, definitions)
+                      : t(subject === "trigger" ? "trigger.title" : "tabs.settings")}
+                  </Text>
                   {card && !fields.length && (
                     <Text size="xs" c="dimmed" truncate>
                       {cardSummary(card, definitions)}

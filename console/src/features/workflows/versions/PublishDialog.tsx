@@ -1,4 +1,5 @@
 import { Alert, Modal, Text } from "@mantine/core";
+import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api, dataOf, Form, notify, Slot, useApiForm } from "@/kit";
 import type { Definitions } from "../definitions";
@@ -6,7 +7,6 @@ import type { Draft } from "../editor/draft";
 import { ProblemList } from "../editor/ProblemList";
 import type { Problem } from "../editor/problems";
 import { Changes } from "./Changes";
-import { useState } from "react";
 
 interface PublishProps {
   draft: Draft;
@@ -24,13 +24,20 @@ export function PublishDialog({ draft, definitions, problems, onShow, onClose }:
   const errors = problems.filter((one) => one.severity === "error");
   const form = useApiForm({
     initialValues: {},
-    submit: () => dataOf(api.POST("/api/workflows/{key}/publish", { params: { path: { key }, query: { revision } } })),
+    submit: () =>
+      dataOf(
+        api.POST("/api/workflows/{key}/publish", {
+          params: { path: { key }, query: { revision } },
+        }),
+      ),
     onSuccess: ({ version }) => {
       notify(t("publish.done", { version }));
       onClose();
     },
   });
-  const list = <ProblemList {...{ doc, definitions, onShow }} problems={errors.length ? errors : problems} />;
+  const list = (
+    <ProblemList {...{ doc, definitions, onShow }} problems={errors.length ? errors : problems} />
+  );
   if (errors.length) {
     return (
       <Modal opened onClose={onClose} size="lg" title={t("publish.blocked")}>
@@ -45,7 +52,15 @@ export function PublishDialog({ draft, definitions, problems, onShow, onClose }:
   return (
     <Modal opened onClose={onClose} size="lg" title={title}>
       <Form form={form} onCancel={onClose} submitLabel={t("publish.button")}>
-        <Text c="dimmed">{t(!workflow.enabled ? "publish.offHint" : workflow.version ? "publish.hint" : "publish.firstHint")}</Text>
+        <Text c="dimmed">
+          {t(
+            !workflow.enabled
+              ? "publish.offHint"
+              : workflow.version
+                ? "publish.hint"
+                : "publish.firstHint",
+          )}
+        </Text>
         <Changes workflowKey={key} {...{ doc, definitions }} />
         {problems.length > 0 && (
           <div>

@@ -27,7 +27,11 @@ export function Versions(props: VersionsProps) {
   const shown = useVersion(key, version);
   const open = (number: number) => setSearch({ version: String(number) });
   if (version) {
-    return <Loaded query={shown}>{({ document }) => <Version key={version} {...props} {...{ version, document }} />}</Loaded>;
+    return (
+      <Loaded query={shown}>
+        {({ document }) => <Version key={version} {...props} {...{ version, document }} />}
+      </Loaded>
+    );
   }
   return (
     <div className={classes.sheet}>
@@ -57,7 +61,13 @@ export function Versions(props: VersionsProps) {
   );
 }
 
-function Version({ draft, definitions, editable, version, document }: VersionsProps & { version: number; document: Json }) {
+function Version({
+  draft,
+  definitions,
+  editable,
+  version,
+  document,
+}: VersionsProps & { version: number; document: Json }) {
   const { t } = useTranslation("workflows");
   const [, setSearch] = useQueryParams();
   const [chosen, setChosen] = useState<string[]>([]);
@@ -66,10 +76,19 @@ function Version({ draft, definitions, editable, version, document }: VersionsPr
   const [frozen] = useState(() => new Draft({ ...workflow, draft: document }));
   const { doc } = frozen;
   const at = useMemo(() => locate(doc, chosen[0]), [doc, chosen]);
-  const panel = { draft: frozen, definitions, problems: [], disabled: true, onClose: () => setChosen([]) };
+  const panel = {
+    draft: frozen,
+    definitions,
+    problems: [],
+    disabled: true,
+    onClose: () => setChosen([]),
+  };
 
   async function restore() {
-    const question = { title: t("versions.restoreTitle", { version }), message: t("versions.restoreHint") };
+    const question = {
+      title: t("versions.restoreTitle", { version }),
+      message: t("versions.restoreHint"),
+    };
     if (!(await confirm({ ...question, confirmLabel: t("versions.restore") }))) return;
     draft.edit(() => doc);
     notify(t("versions.restored", { version }));
@@ -82,7 +101,10 @@ function Version({ draft, definitions, editable, version, document }: VersionsPr
       {chosen[0] === TRIGGER && <TriggerPanel {...panel} />}
       {at && <CardPanel key={at.card.uid} {...panel} at={at} tools={null} />}
       {!chosen.length && (
-        <SidePanel title={t("versions.number", { version })} onClose={() => setSearch({ version: undefined })}>
+        <SidePanel
+          title={t("versions.number", { version })}
+          onClose={() => setSearch({ version: undefined })}
+        >
           <Stack>
             {editable && (
               <Button variant="default" leftSection={<History size={15} />} onClick={restore}>

@@ -19,20 +19,30 @@ export interface ChoiceProps extends Omit<SelectProps, "data" | "value" | "onCha
 export const asOption = (value: string): Option => ({ value, label: value });
 
 /** A searchable select that never loses a value just because it is no longer on offer. */
-export function Choice({ value, onChange, options, invent, nameOf = String, ...select }: ChoiceProps) {
+export function Choice({
+  value,
+  onChange,
+  options,
+  invent,
+  nameOf = String,
+  ...select
+}: ChoiceProps) {
   const { t } = useTranslation("workflows");
   const [typed, setTyped] = useState("");
   const all = new Map(options.map((option) => [option.value, option]));
   if (value && !all.has(value)) all.set(value, { value, label: nameOf(value) });
   const wanted = typed === all.get(value ?? "")?.label ? "" : typed.trim();
-  const matches = (option: Grouped) => `${option.label} ${option.value}`.toLowerCase().includes(wanted.toLowerCase());
+  const matches = (option: Grouped) =>
+    `${option.label} ${option.value}`.toLowerCase().includes(wanted.toLowerCase());
   const shown = new Set([...all.values()].filter(matches).map((option) => option.value));
   for (const option of wanted && invent ? invent(wanted) : []) {
     if (!all.has(option.value)) all.set(option.value, { ...option, group: t("pickers.new") });
     shown.add(option.value);
   }
   const grouped = (list: Grouped[]) =>
-    [...Map.groupBy(list, (option) => option.group)].flatMap(([group, items]) => (group ? [{ group, items }] : items) as Option[]);
+    [...Map.groupBy(list, (option) => option.group)].flatMap(
+      ([group, items]) => (group ? [{ group, items }] : items) as Option[],
+    );
   return (
     <Select
       searchable
@@ -52,17 +62,31 @@ export function Choice({ value, onChange, options, invent, nameOf = String, ...s
   );
 }
 
-const GROUP_ORDER = ["subscriber", "subscriber.attributes", "subscriber.events", "reply", "trigger.data", "record"];
+const GROUP_ORDER = [
+  "subscriber",
+  "subscriber.attributes",
+  "subscriber.events",
+  "reply",
+  "trigger.data",
+  "record",
+];
 
 export function variableOptions(variables: Variable[]): Grouped[] {
   const rank = ({ path }: Variable) => {
     const [group] = splitPath(path);
-    return GROUP_ORDER.indexOf(group) + 1 || GROUP_ORDER.length + (/^(workflow|trigger)/.test(group) ? 2 : 1);
+    return (
+      GROUP_ORDER.indexOf(group) + 1 ||
+      GROUP_ORDER.length + (/^(workflow|trigger)/.test(group) ? 2 : 1)
+    );
   };
   return variables
     .filter((one) => one.type !== "object")
     .sort((a, b) => rank(a) - rank(b))
-    .map(({ path }) => ({ value: path, label: pathInWords(path), group: groupInWords(splitPath(path)[0]) }));
+    .map(({ path }) => ({
+      value: path,
+      label: pathInWords(path),
+      group: groupInWords(splitPath(path)[0]),
+    }));
 }
 
 /** A name that nothing has used yet could lie below any part that has no fixed shape. */
@@ -72,7 +96,10 @@ export function inventPaths(variables: Variable[], typed: string): Grouped[] {
   if (isWhole) return [asOption(typed)];
   return variables
     .filter(({ path, type }) => type === "object" && !/^(workflow|trigger\.actor)/.test(path))
-    .map(({ path }) => ({ value: path + ending, label: `${groupInWords(splitPath(path + ending)[0])}: ${typed}` }));
+    .map(({ path }) => ({
+      value: path + ending,
+      label: `${groupInWords(splitPath(path + ending)[0])}: ${typed}`,
+    }));
 }
 
 export function PathPicker(props: Omit<ChoiceProps, "options">) {

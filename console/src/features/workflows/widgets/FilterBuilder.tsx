@@ -28,11 +28,21 @@ interface BuilderProps extends ListProps {
 }
 
 /** Conditions that must all hold, with groups of alternatives among them. */
-export function FilterBuilder({ label, description, withAsterisk, variables, offers, ...list }: BuilderProps) {
+export function FilterBuilder({
+  label,
+  description,
+  withAsterisk,
+  variables,
+  offers,
+  ...list
+}: BuilderProps) {
   const inherited = useVariables();
   const offered = (variables ?? inherited).filter((one) => offers?.(one.path) ?? true);
   const { faults = [], path = "conditions" } = list;
-  const error = faultAt(faults.filter((one) => one.path === path), path);
+  const error = faultAt(
+    faults.filter((one) => one.path === path),
+    path,
+  );
   return (
     <Input.Wrapper {...{ label, description, withAsterisk, error }} labelElement="div">
       <Variables value={offered}>
@@ -42,13 +52,28 @@ export function FilterBuilder({ label, description, withAsterisk, variables, off
   );
 }
 
-const blank = () => ({ operator: "eq" });
+const blank = (): Json => ({ operator: "eq" });
 
-function Conditions({ value, onChange, faults = [], path, disabled, joiner, nested }: ListProps & { joiner: "all" | "any"; nested?: boolean }) {
+function Conditions({
+  value,
+  onChange,
+  faults = [],
+  path,
+  disabled,
+  joiner,
+  nested,
+}: ListProps & { joiner: "all" | "any"; nested?: boolean }) {
   const { t } = useTranslation("workflows");
-  const conditions = (Array.isArray(value) ? value : []).map((one) => (isObject(one) ? one : blank()));
+  const conditions = (Array.isArray(value) ? value : []).map((one) =>
+    isObject(one) ? one : blank(),
+  );
   const add = (label: string, condition: Json) => (
-    <Button variant="subtle" size="compact-xs" leftSection={<Plus size={13} />} onClick={() => onChange([...conditions, condition])}>
+    <Button
+      variant="subtle"
+      size="compact-xs"
+      leftSection={<Plus size={13} />}
+      onClick={() => onChange([...conditions, condition])}
+    >
       {t(label)}
     </Button>
   );
@@ -57,7 +82,8 @@ function Conditions({ value, onChange, faults = [], path, disabled, joiner, nest
       {conditions.map((condition, index) => {
         const inner = (["any", "all"] as const).find((key) => key in condition);
         const own = `${path}.${index}`;
-        const set = (next?: Json) => onChange(next ? conditions.with(index, next) : conditions.toSpliced(index, 1));
+        const set = (next?: Json) =>
+          onChange(next ? conditions.with(index, next) : conditions.toSpliced(index, 1));
         const error = !inner && faultAt(faults, own);
         return (
           <div key={index}>
@@ -70,7 +96,14 @@ function Conditions({ value, onChange, faults = [], path, disabled, joiner, nest
               <Group gap={2} wrap="nowrap" align="flex-start">
                 {inner ? (
                   <Stack flex={1} miw={0}>
-                    <Conditions {...{ faults, disabled }} nested joiner={inner} path={`${own}.${inner}`} value={condition[inner] as unknown[]} onChange={(list) => set(list.length ? { [inner]: list } : undefined)} />
+                    <Conditions
+                      {...{ faults, disabled }}
+                      nested
+                      joiner={inner}
+                      path={`${own}.${inner}`}
+                      value={condition[inner] as unknown[]}
+                      onChange={(list) => set(list.length ? { [inner]: list } : undefined)}
+                    />
                   </Stack>
                 ) : (
                   <Predicate value={condition} onChange={set} disabled={disabled} />

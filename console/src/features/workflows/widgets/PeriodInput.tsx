@@ -18,7 +18,16 @@ interface PeriodProps extends Omit<InputWrapperProps, "onChange" | "label"> {
 
 const UNITS = ["seconds", "minutes", "hours", "days", "weeks"];
 
-export function PeriodInput({ value, onChange, label, hideLabel, units = UNITS, placeholder, disabled, ...wrapper }: PeriodProps) {
+export function PeriodInput({
+  value,
+  onChange,
+  label,
+  hideLabel,
+  units = UNITS,
+  placeholder,
+  disabled,
+  ...wrapper
+}: PeriodProps) {
   const { t } = useTranslation("workflows");
   const { duration, unit = "days" } = value;
   return (
@@ -31,7 +40,12 @@ export function PeriodInput({ value, onChange, label, hideLabel, units = UNITS, 
           allowNegative={false}
           disabled={disabled}
           value={duration ?? ""}
-          onChange={(typed) => onChange({ duration: Number.isNaN(Number.parseFloat(`${typed}`)) ? undefined : Number(typed), unit })}
+          onChange={(typed) =>
+            onChange({
+              duration: Number.isNaN(Number.parseFloat(`${typed}`)) ? undefined : Number(typed),
+              unit,
+            })
+          }
         />
         <NativeSelect
           flex={3}

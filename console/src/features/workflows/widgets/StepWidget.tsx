@@ -9,7 +9,9 @@ import { cardInWords } from "../words/cards";
 import { Choice } from "./Choice";
 
 /** The workflow around the form, and the card that the form is for. */
-export const Surroundings = createContext<{ doc: Doc; definitions: Definitions; uid: string } | undefined>(undefined);
+export const Surroundings = createContext<
+  { doc: Doc; definitions: Definitions; uid: string } | undefined
+>(undefined);
 
 /** People choose a card; the edit makes it the start of a step if it is not one yet. */
 export function StepWidget({ input, value, onChange, schema }: WidgetProps<string>) {
@@ -17,9 +19,19 @@ export function StepWidget({ input, value, onChange, schema }: WidgetProps<strin
   const around = use(Surroundings);
   if (!around) return null;
   const { doc, definitions, uid } = around;
-  const cards = buildGraph(doc, definitions.actions).nodes.filter(({ card }) => card && card.action_type !== GOTO);
+  const cards = buildGraph(doc, definitions.actions).nodes.filter(
+    ({ card }) => card && card.action_type !== GOTO,
+  );
   const options = cards.flatMap(({ card, at }, number) =>
-    card && at ? [{ value: at.index ? atCard(card.uid) : at.step, label: `${number + 1}. ${cardInWords(card, definitions)}`.slice(0, 90), uid: card.uid }] : [],
+    card && at
+      ? [
+          {
+            value: at.index ? atCard(card.uid) : at.step,
+            label: `${number + 1}. ${cardInWords(card, definitions)}`.slice(0, 90),
+            uid: card.uid,
+          },
+        ]
+      : [],
   );
   function nameOf(id: string) {
     const step = stepOf(doc, id);
@@ -31,7 +43,10 @@ export function StepWidget({ input, value, onChange, schema }: WidgetProps<strin
       {...input}
       placeholder={t("pickers.card")}
       clearable={schema.nullable}
-      options={[...options.filter((one) => one.uid !== uid || schema.nullable), { value: NEW_BRANCH, label: t("pickers.newBranch") }]}
+      options={[
+        ...options.filter((one) => one.uid !== uid || schema.nullable),
+        { value: NEW_BRANCH, label: t("pickers.newBranch") },
+      ]}
       nameOf={nameOf}
       value={value}
       onChange={onChange}

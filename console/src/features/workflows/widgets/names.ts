@@ -13,7 +13,8 @@ export interface Option {
 
 const FRESH_MS = 15_000;
 
-export const useVocabulary = () => $api.useQuery("get", "/api/vocabulary", {}, { staleTime: FRESH_MS }).data;
+export const useVocabulary = () =>
+  $api.useQuery("get", "/api/vocabulary", {}, { staleTime: FRESH_MS }).data;
 
 /** The variables that exist at a point of a workflow. They are fetched again when `key` changes. */
 export function useVariablesAt(point: () => Schemas["Point"], key: unknown, enabled = true) {
@@ -57,7 +58,9 @@ const SOURCES: Record<string, Source> = {
 
 async function everyItem<Item>(path: string, cursor = ""): Promise<Item[]> {
   const page = await (await request(`/api/${path}?limit=1000${cursor}`)).json();
-  return page.next ? [...page.items, ...(await everyItem<Item>(path, `&cursor=${page.next}`))] : page.items;
+  return page.next
+    ? [...page.items, ...(await everyItem<Item>(path, `&cursor=${page.next}`))]
+    : page.items;
 }
 
 /** All the pages of a list that stays short. */

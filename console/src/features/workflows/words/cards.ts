@@ -6,7 +6,15 @@ import { type Card, isObject, type Json, type Trigger, valueAt } from "../model/
 import { type Link, resolve, type Schema } from "../model/registry";
 import { lookOf } from "./looks";
 import { cronInWords } from "./schedule";
-import { audienceInWords, filterInWords, liquidInWords, pathInWords, periodInWords, say, valueInWords } from "./text";
+import {
+  audienceInWords,
+  filterInWords,
+  liquidInWords,
+  pathInWords,
+  periodInWords,
+  say,
+  valueInWords,
+} from "./text";
 
 const MESSAGE_OPTIONS = ["connector", "topic", "transactional", "expires_after_hours"];
 const PARTS_SHOWN = 2;
@@ -45,23 +53,30 @@ function summarise(type: string, root: Schema | undefined, config: Json): string
   const isRequired = (name: string) => Number(root.required?.includes(name) ?? false);
   return Object.entries(root.properties ?? {})
     .filter(([name]) => !minor.includes(name))
-    .sort(([a], [b]) => isRequired(b) - isRequired(a) || Number(a === "conditions") - Number(b === "conditions"))
+    .sort(
+      ([a], [b]) =>
+        isRequired(b) - isRequired(a) || Number(a === "conditions") - Number(b === "conditions"),
+    )
     .map(([name, schema]) => fieldInWords(name, resolve(schema, root), config))
     .filter(Boolean)
     .slice(0, PARTS_SHOWN)
     .join(" · ");
 }
 
-export const actionTitle = (type: string, { actions }: Definitions) => serverText(actions[type]?.label ?? type);
+export const actionTitle = (type: string, { actions }: Definitions) =>
+  serverText(actions[type]?.label ?? type);
 
 export const cardSummary = (card: Pick<Card, "action_type" | "config">, { actions }: Definitions) =>
   summarise(card.action_type, actions[card.action_type]?.config_schema, card.config);
 
 export function cardInWords(card: Card, definitions: Definitions) {
-  return [actionTitle(card.action_type, definitions), cardSummary(card, definitions)].filter(Boolean).join(": ");
+  return [actionTitle(card.action_type, definitions), cardSummary(card, definitions)]
+    .filter(Boolean)
+    .join(": ");
 }
 
-export const triggerTitle = (type: string, { triggers }: Definitions) => serverText(triggers[type]?.label ?? type);
+export const triggerTitle = (type: string, { triggers }: Definitions) =>
+  serverText(triggers[type]?.label ?? type);
 
 export const triggerSummary = (trigger: Trigger, { triggers }: Definitions) =>
   summarise(`trigger:${trigger.type}`, triggers[trigger.type]?.config_schema, trigger);
@@ -77,8 +92,10 @@ export function wayInWords(card: Card, link: Link | undefined): string {
     return formatNumber(owner.weight / total || 0, { style: "percent", maximumFractionDigits: 1 });
   }
   const number = link.path.at(-2);
-  if (typeof number === "number") return filterInWords(owner.conditions) || say("ways.case", { number: number + 1 });
-  const period = name.includes("timeout") && periodInWords(owner.timeout_duration, owner.timeout_unit);
+  if (typeof number === "number")
+    return filterInWords(owner.conditions) || say("ways.case", { number: number + 1 });
+  const period =
+    name.includes("timeout") && periodInWords(owner.timeout_duration, owner.timeout_unit);
   if (period) return say("ways.after", { period });
   return say(`ways.${name}`, { defaultValue: humanize(name.replace(/^on_|_step(_id)?$/g, "")) });
 }

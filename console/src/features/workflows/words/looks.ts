@@ -27,7 +27,10 @@ export interface Look {
 /** By action type, or by `trigger:` and a trigger's type. */
 export type Looks = Record<string, Look>;
 
-const found = import.meta.glob<Looks>("../../*/actions.{ts,tsx}", { eager: true, import: "default" });
+const found = import.meta.glob<Looks>("../../*/actions.{ts,tsx}", {
+  eager: true,
+  import: "default",
+});
 
 export function lookOf(type: string): Look {
   return Object.assign({}, ...Object.values(found).map((looks) => looks[type]));

@@ -16,14 +16,18 @@ export function readCron(cron: string): Schedule {
   const [, minute, hour, days] = /^(\d\d?) (\d\d?|\*) (\S+ \* \S+)$/.exec(cron.trim()) ?? [];
   const time = `${(hour === "*" ? "0" : (hour ?? "9")).padStart(2, "0")}:${(minute ?? "0").padStart(2, "0")}`;
   const day = Number(/\d+/.exec(days ?? "")?.[0] ?? 1);
-  const found = FREQUENCIES.find((every) => days && writeCron({ every, time, day }) === cron.trim());
+  const found = FREQUENCIES.find(
+    (every) => days && writeCron({ every, time, day }) === cron.trim(),
+  );
   return { every: found ?? "custom", time, day };
 }
 
 export function writeCron({ every, time, day }: Schedule): string {
   const [hour, minute] = time.split(":").map(Number);
   if (every === "hourly") return `${minute} * * * *`;
-  const days = { weekdays: "* * 1-5", weekly: `* * ${day % 7}`, monthly: `${day || 1} * *` }[every as string];
+  const days = { weekdays: "* * 1-5", weekly: `* * ${day % 7}`, monthly: `${day || 1} * *` }[
+    every as string
+  ];
   return `${minute} ${hour} ${days ?? "* * *"}`;
 }
 
@@ -33,5 +37,11 @@ export const weekdayName = (day: number) =>
 
 export function cronInWords(cron: string) {
   const { every, time, day } = readCron(cron);
-  return say(`cron.says.${every}`, { cron, time, day, weekday: weekdayName(day), minute: time.slice(3) });
+  return say(`cron.says.${every}`, {
+    cron,
+    time,
+    day,
+    weekday: weekdayName(day),
+    minute: time.slice(3),
+  });
 }
