@@ -53,6 +53,13 @@ def test_values_cannot_change_the_shape_of_a_path():
         render("/orders/{{ v }}", UrlTemplate, v="..")
 
 
+def test_a_field_may_be_named_like_a_keyword():
+    source = (
+        "{{ plan.limit }} {{ plan.for.in | append: 'a.limit' }} {% if plan.limit > 1 %}y{% endif %}"
+    )
+    assert render(source, plan={"limit": 2, "for": {"in": "x"}}) == "2 xa.limit y"
+
+
 def test_a_value_is_never_read_as_liquid():
     assert render("{{ v }}\r\n", v="{{ 7 | times: 7 }}") == "{{ 7 | times: 7 }}\r\n"
 

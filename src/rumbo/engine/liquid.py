@@ -1,6 +1,7 @@
 """Rumbo's rules on top of python-liquid: escaping, missing values, time and limits."""
 
-from collections.abc import Callable, Sized
+import re
+from collections.abc import Callable, Iterator, Sized
 from datetime import datetime
 from typing import Literal, TextIO
 from urllib.parse import quote
@@ -20,6 +21,7 @@ from liquid.exceptions import FilterArgumentError, ResourceLimitError, Undefined
 from liquid.expression import Expression
 from liquid.filter import liquid_filter, with_context
 from liquid.stringify import to_liquid_string
+from liquid.token import TOKEN_EXPRESSION
 from liquid.undefined import UNDEFINED, Undefined
 
 from rumbo.engine.paths import dotted
@@ -31,6 +33,11 @@ MAX_OUTPUT = 1_000_000
 # Counted in characters or items that pass through filters, so that no render takes long.
 MAX_WORK = 10_000_000
 _LOOP_TURN_COST = 100
+
+_KEYWORD_FIELD = re.compile(
+    r"""("[^"]*"|'[^']*')|(?<=[\w\]?])\.(true|false|nil|null|empty|blank|and|or|contains|not|in"""
+    r"|offset|limit|reversed|cols|continue|with|for|as|if|else|required)(?![\w?-])"
+)
 
 
 class Verbatim(str):
@@ -210,6 +217,18 @@ class Dialect(Environment):
         # There are no partials to load, and `cycle` prints past the escaping above.
         for name in ("include", "render", *(("cycle", "tablerow") if escape else ())):
             del self.tags[name]
+
+    def tokenizer(self) -> Callable[[str], Iterator[Token]]:
+        tokenize = super().tokenizer()
+        return lambda source: map(_with_keywords_as_names, tokenize(source))
+
+
+def _with_keywords_as_names(token: Token) -> Token:
+    """python-liquid cannot read `plan.limit`, but it can read `plan["limit"]`."""
+    if token.kind != TOKEN_EXPRESSION:
+        return token
+    value = _KEYWORD_FIELD.sub(lambda found: found[1] or f'["{found[2]}"]', token.value)
+    return token._replace(value=value)
 
 
 DIALECTS: dict[Escaping, Dialect] = {
