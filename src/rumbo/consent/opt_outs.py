@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from rumbo.db.runtime import Tx
+from rumbo.engine.project import PersonalChannel
 from rumbo.hooks import Hook
+from rumbo.projects.projects import note_use
 
-Channel = Literal["email", "push", "sms", "whatsapp"]
-CHANNELS: tuple[Channel, ...] = get_args(Channel)
+CHANNELS: tuple[PersonalChannel, ...] = get_args(PersonalChannel)
+# Until a project has an opt-out or a suppression, its sends need not look for any.
+IN_USE = "consent"
 
 
 class Choice(NamedTuple):
@@ -55,6 +58,7 @@ async def set_consent(tx: Tx, choices: Iterable[Choice], source: str) -> None:
             changes,
             *(source, tx.actor.name, tx.now),
         )
+        await note_use(tx, [IN_USE])
         await consent_changed(tx, changes)
 
 

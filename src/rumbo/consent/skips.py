@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rumbo.consent.opt_outs import CHANNELS
+from rumbo.consent.opt_outs import CHANNELS, IN_USE
 from rumbo.db.runtime import Tx
 from rumbo.delivery.deliveries import Delivery
 from rumbo.delivery.gates import gate
@@ -40,14 +40,13 @@ FROM (
     SELECT id, phone FROM subscribers WHERE project_id = current_project() AND phone = ANY($3)
 ) s (id, address),
 LATERAL (SELECT channel, topic FROM opt_outs WHERE subscriber_id = s.id OFFSET 0) o
-WHERE EXISTS (SELECT FROM opt_outs WHERE project_id = current_project())
 """
 
 
 async def find_skips(tx: Tx, messages: Sequence[Addressee | Delivery]) -> list[str | None]:
     """For each message, the reason not to send it, or None."""
     personal = [message for message in messages if message.channel in CHANNELS]
-    if not personal:
+    if not personal or IN_USE not in tx.project.uses:
         return [None] * len(messages)
     rows = await tx.fetch(
         _FIND,

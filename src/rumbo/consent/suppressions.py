@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from rumbo.consent.opt_outs import IN_USE
 from rumbo.db.runtime import Tx
 from rumbo.delivery.outcomes import Result, deliveries_finished, storable
 from rumbo.hooks import Hook
+from rumbo.projects.projects import note_use
 from rumbo.providers.base import Rejected
 
 # Only `unsubscribed`, the opt-out of an address that no subscriber has, lets transactional through.
 Reason = Literal["bounce", "complaint", "stop", "manual", "unsubscribed"]
+_WHEN_DEAD: dict[str, Reason] = {"email": "bounce", "sms": "stop"}
 
 
 class Suppressed(NamedTuple):
@@ -39,6 +42,7 @@ async def suppress(tx: Tx, addresses: Iterable[Suppressed]) -> None:
         tx.now,
     )
     if rows:
+        await note_use(tx, [IN_USE])
         await addresses_suppressed(tx, [Suppressed(*row) for row in rows])
 
 
@@ -56,14 +60,14 @@ async def lift(tx: Tx, addresses: Iterable[tuple[str, str]], only: Reason | None
 
 
 @deliveries_finished.listen
-async def _suppress_dead_mailboxes(tx: Tx, results: Sequence[Result]) -> None:
+async def _suppress_dead_addresses(tx: Tx, results: Sequence[Result]) -> None:
     await suppress(
         tx,
         (
-            Suppressed("email", str(result.delivery.address), "bounce", result.reason)
+            Suppressed(channel, str(result.delivery.address), _WHEN_DEAD[channel], result.reason)
             for result in results
             if type(result.answer) is Rejected
             and result.answer.dead_address
-            and result.delivery.channel == "email"
+            and (channel := result.delivery.channel) in _WHEN_DEAD
         ),
     )

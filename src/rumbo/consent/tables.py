@@ -9,7 +9,6 @@ tenant_table(
     # Empty for all topics.
     required("topic", Text),
     PrimaryKeyConstraint("subscriber_id", "channel", "topic"),
-    Index("opt_outs_by_project", "project_id"),
 )
 
 # The proof of who changed what, and when.

@@ -27,14 +27,14 @@ def hears(kind: type[N]) -> Callable[[Hearer[N]], Hearer[N]]:
 
 
 async def take_notices(tx: Tx, connector: Row, notices: Sequence[Notice]) -> None:
-    notices = await _unseen(tx, connector["id"], notices)
+    notices = await unseen(tx, connector["id"], notices)
     await apply_updates(tx, connector["id"], [n for n in notices if isinstance(n, StatusUpdate)])
     for kind, hearer in _HEARERS:
         if wanted := [notice for notice in notices if isinstance(notice, kind)]:
             await hearer(tx, connector, wanted)
 
 
-async def _unseen(tx: Tx, connector_id: int, notices: Sequence[Notice]) -> list[Notice]:
+async def unseen(tx: Tx, connector_id: int, notices: Sequence[Notice]) -> list[Notice]:
     """A twin that arrives at the same instant waits here for this transaction to end."""
     digests = [
         notice.key and UUID(bytes=blake2b(notice.key.encode(), digest_size=16).digest())
@@ -47,12 +47,12 @@ async def _unseen(tx: Tx, connector_id: int, notices: Sequence[Notice]) -> list[
         connector_id,
     )
     new = {digest for (digest,) in rows}
-    unseen = []
+    first = []
     for notice, digest in zip(notices, digests, strict=True):
         if not digest or digest in new:
             new.discard(digest)
-            unseen.append(notice)
-    return unseen
+            first.append(notice)
+    return first
 
 
 @every(60)

@@ -1,6 +1,6 @@
 """A delivery on its way out, and the message that it stands for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
 from uuid import UUID
@@ -12,6 +12,14 @@ from rumbo.db.runtime import Tx
 from rumbo.engine.model import Json
 from rumbo.engine.templates import Content, load_content
 from rumbo.providers.base import Message
+from rumbo.web.links import Tokens
+
+
+class Contents(dict[UUID, Content]):
+    """What writing some of a project's messages takes: their templates, and tokens for links."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
 
 
 @dataclass(slots=True)
@@ -34,14 +42,36 @@ class Delivery:
     last_try: bool
     created_at: datetime
     expires_at: datetime | None
+    link_base: str | None
+    tracked: bool
+    batch: UUID | None
 
-    def message(self, contents: dict[UUID, Content]) -> Message:
+    def message(self, contents: Contents) -> Message:
         """The same each time, so the history can show what left. Raises `RenderError`."""
         parts = self.payload or {}
         if self.content:
             values, zone = self.content_values or {}, ZoneInfo(self.zone)
             parts = parts | contents[self.content].render(values, self.created_at, zone)
+        if self.link_base:
+            parts = dict(parts)
+            for _, finish in _FINISHES:
+                finish(self, parts, contents.tokens)
         return Message(self.id, self.address, parts, self.created_at)
+
+
+Finish = Callable[[Delivery, Json, Tokens], None]
+_FINISHES: list[tuple[int, Finish]] = []
+
+
+def finishing(order: int) -> Callable[[Finish], Finish]:
+    """Registers a change to the rendered parts of each marketing email. It must be repeatable."""
+
+    def register(finish: Finish) -> Finish:
+        _FINISHES.append((order, finish))
+        _FINISHES.sort(key=lambda entry: entry[0])
+        return finish
+
+    return register
 
 
 DELIVERY_COLUMNS = ", ".join(f"d.{field.name}" for field in fields(Delivery))
@@ -49,8 +79,8 @@ DELIVERY_COLUMNS = ", ".join(f"d.{field.name}" for field in fields(Delivery))
 _compiled: LRUCache[tuple[UUID, UUID], Content] = LRUCache(maxsize=200)
 
 
-async def load_contents(tx: Tx, deliveries: Iterable[Delivery]) -> dict[UUID, Content]:
-    contents = {}
+async def load_contents(tx: Tx, deliveries: Iterable[Delivery]) -> Contents:
+    contents = Contents(Tokens(tx.runtime.vault, tx.project.id))
     for digest in {delivery.content for delivery in deliveries if delivery.content}:
         key = (tx.project.id, digest)
         if key not in _compiled:

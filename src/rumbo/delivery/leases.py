@@ -8,17 +8,20 @@ import math
 import time
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import accumulate
 
 from rumbo.db.runtime import Runtime, Tx, by_key
 from rumbo.delivery.connectors import find_lanes, lane_keys, provider_of
 from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery
 from rumbo.delivery.outcomes import storable
+from rumbo.delivery.parcels import Parcel, claim_rest_of_batches
 from rumbo.providers.base import Broken, Provider, Throttled
 from rumbo.work.lanes import Lane
 from rumbo.work.sweep import every
 
 LEASE_SECONDS = 20.0
 _MOST_CONNECTIONS = 50
+_LARGEST_CLAIM = 500
 # Sends are booked this far ahead at most, which is the longest an urgent one waits for the rate.
 _BOOKING_SECONDS = 0.2
 _FIRST_HOLD = {Throttled: 1, Broken: 10}
@@ -63,31 +66,42 @@ class Lease:
         self.valid_until = 0 if usable is None else asked_at + LEASE_SECONDS
         return bool(usable)
 
-    async def claim(self, tx: Tx, most: int) -> list[Delivery]:
+    @property
+    def largest_claim(self) -> int:
+        """In parcels: what its rate lets through in a moment."""
+        most = _LARGEST_CLAIM // self.provider.batch_size
+        seconds = self.provider.seconds_for(self.provider.batch_size)
+        return min(most, math.ceil(_BOOKING_SECONDS / seconds)) if seconds else most
+
+    async def claim(self, tx: Tx, parcels: int) -> list[Delivery]:
+        most = parcels * self.provider.batch_size
         if rate := self.provider.rate_per_second:
             most = min(most, math.ceil(rate * _BOOKING_SECONDS))
+        if self.provider.batch_size > 1:
+            # One at a time, or two workers could each take half of a batch that is due again.
+            query = "SELECT FROM connectors WHERE id = $1 FOR NO KEY UPDATE"
+            await tx.execute(query, self.connector_id)
         claimed: list[Delivery] = []
         for lane in self.lanes:
             if len(claimed) < most:
                 rows = await tx.fetch(_CLAIM, lane, tx.now, most - len(claimed), self.id)
                 claimed += [Delivery(*row) for row in sorted(rows, key=lambda row: row[0])]
-        return claimed
+        return claimed + await claim_rest_of_batches(tx, self.id, claimed)
 
-    async def book(self, tx: Tx, count: int) -> list[float]:
-        """The monotonic times at which that many messages may leave, evenly spaced."""
-        rate = self.provider.rate_per_second
-        if not rate or not count:
-            return [0.0] * count
+    async def book(self, tx: Tx, parcels: list[Parcel]) -> list[float]:
+        """The monotonic times at which they may leave, evenly spaced."""
+        if not parcels or not self.provider.seconds_for(1):
+            return [0.0] * len(parcels)
+        seconds = [self.provider.seconds_for(len(parcel)) for parcel in parcels]
         wait: float = await tx.fetchval(
             """
             UPDATE connectors
             SET booked_until = greatest(booked_until, extract(epoch FROM clock_timestamp())) + $2
             WHERE id = $1 RETURNING booked_until - $2 - extract(epoch FROM clock_timestamp())
             """,
-            *(self.connector_id, count / rate),
+            *(self.connector_id, sum(seconds)),
         )
-        first = time.monotonic() + wait
-        return [first + position / rate for position in range(count)]
+        return list(accumulate(seconds[:-1], initial=time.monotonic() + wait))
 
     async def hold(self, tx: Tx, answer: Throttled | Broken) -> None:
         await _hold(tx, self.connector_id, answer, self.revision)

@@ -11,6 +11,7 @@ from rumbo.engine.project import World
 from rumbo.engine.run import ActionFailed, Run, Turn
 from rumbo.runs.effects import writes
 from rumbo.runs.lane import is_backlogged
+from rumbo.web.links import public_url
 
 # Bulk runs wait while their connector has this many messages due.
 BACKLOG = 5_000
@@ -18,12 +19,15 @@ BACKLOG = 5_000
 _INSERT = """
 INSERT INTO deliveries (connector_id, lane_id, channel, execution_id, run_id, subscriber_id, node,
                         awaited, address, payload, content, content_values, zone, locale, topic,
-                        transactional, reason, expires_at, status, due_at, finished_at, created_at)
+                        transactional, reason, expires_at, status, due_at, finished_at, created_at,
+                        link_base, tracked)
 SELECT connector_id, lane_id, channel, execution_id, run_id, subscriber_id, node,
-       awaited, address, payload::json, content, content_values::json, zone, locale, topic,
+       awaited, address, payload::json, content, content_values::json, zone,
+       coalesce(locale, $22), topic,
        transactional, skipped, $19::timestamptz + lifetime,
        CASE WHEN skipped IS NULL THEN 'pending' ELSE 'skipped' END,
-       CASE WHEN skipped IS NULL THEN $19 END, CASE WHEN skipped IS NOT NULL THEN $19 END, $19
+       CASE WHEN skipped IS NULL THEN $19 END, CASE WHEN skipped IS NOT NULL THEN $19 END, $19,
+       CASE WHEN channel = 'email' AND NOT transactional THEN $20 END, $21
 FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::bigint[], $5::bigint[], $6::bigint[],
             $7::int[], $8::int[], $9::text[], $10::text[], $11::uuid[], $12::text[], $13::text[],
             $14::text[], $15::text[], $16::bool[], $17::text[], $18::interval[])
@@ -62,7 +66,9 @@ async def queue_messages(
                 *(m.locale, m.topic, m.transactional, m.skipped, m.lifetime),
             )
         )
-    return [id for (id,) in await tx.write(_INSERT, rows, tx.now)]
+    settings = tx.project.settings
+    shared = (tx.now, public_url(tx, ""), settings.email_tracking, settings.language)
+    return [id for (id,) in await tx.write(_INSERT, rows, *shared)]
 
 
 @writes(Send)

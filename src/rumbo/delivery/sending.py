@@ -9,19 +9,18 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from uuid import UUID
 
 from rumbo.db.runtime import UNAVAILABLE, Runtime, Tx
-from rumbo.delivery.deliveries import Delivery, load_contents
+from rumbo.delivery.deliveries import Contents, Delivery, load_contents
 from rumbo.delivery.gates import pass_gates
 from rumbo.delivery.leases import LEASE_SECONDS, Lease, take_lease
 from rumbo.delivery.outcomes import Result, judge, record
-from rumbo.engine.templates import Content, RenderError
+from rumbo.delivery.parcels import Answers, Courier, Parcel, open_courier, pack, unpack_refused
 from rumbo.logs import log
-from rumbo.providers.base import Broken, Outcome, Rejected, Retry, Sender, Sent, Throttled
+from rumbo.providers.base import Broken, Message, Outcome, Rejected, Sent, Throttled
+from rumbo.web.links import Tokens
 from rumbo.work.lanes import Lane, lane_kind
 
-_LARGEST_CLAIM = 500
 # After this a job gives its connections back, so that workers and lanes take turns.
 _SESSION_SECONDS = 5.0
 _TICK_SECONDS = 0.05
@@ -30,7 +29,7 @@ _WAKE_SECONDS = 0.25
 
 
 class Window:
-    """Bounds the messages that are sent but not yet recorded: those that a crash would repeat."""
+    """Bounds the parcels that are sent but not yet recorded: those that a crash would repeat."""
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -71,13 +70,14 @@ class _Session:
         windows = runtime.shared(_WorkerWindows)
         self.window = windows.urgent if lane.urgent else windows.bulk
         if lease.provider.deduplicates:
-            self.window = Window(500)
-        self.queue: deque[tuple[Delivery, float]] = deque()
+            self.window = Window(500 // lease.provider.batch_size)
+        self.queue: deque[tuple[Parcel, float]] = deque()
         """Claimed, each with the time that the rate limit has booked for it."""
-        self.contents: dict[UUID, Content] = {}
+        self.contents = Contents(Tokens(runtime.vault, lane.project_id))
         self.senders: set[asyncio.Task[None]] = set()
         self.in_flight: dict[int, float] = {}
-        self.answers: list[tuple[Delivery, Outcome]] = []
+        self.answers: list[Answers] = []
+        """Of each parcel that is not yet recorded."""
         self.changed = asyncio.Event()
         self.closing = asyncio.Event()
         self.to_wake: set[int] = set()
@@ -87,7 +87,7 @@ class _Session:
 
     async def run(self) -> None:
         try:
-            async with self.lease.provider.open(self.runtime.network) as send:
+            async with open_courier(self.lease.provider, self.runtime.network, self._write) as send:
                 while self.queue or self.senders or self.answers or self._wants_more():
                     self._start_senders(send)
                     await self._tend()
@@ -99,7 +99,10 @@ class _Session:
             await self.lease.end(tx)
             tx.to_wake |= self.to_wake
 
-    def _start_senders(self, send: Sender) -> None:
+    def _write(self, delivery: Delivery) -> Message:
+        return delivery.message(self.contents)
+
+    def _start_senders(self, send: Courier) -> None:
         for _ in range(min(len(self.queue), self.lease.connections - len(self.senders))):
             sender = asyncio.create_task(self._send_queued(send))
             self.senders.add(sender)
@@ -110,7 +113,7 @@ class _Session:
         if not self.senders:
             self.changed.set()
 
-    async def _send_queued(self, send: Sender) -> None:
+    async def _send_queued(self, send: Courier) -> None:
         while self.queue and not self.closing.is_set():
             if (wait := self.queue[0][1] - time.monotonic()) > 0:
                 await asyncio.sleep(min(wait, 2 * _TICK_SECONDS))
@@ -122,28 +125,19 @@ class _Session:
             if self.closing.is_set() or not self.queue or self.queue[0][1] > now:
                 self._free_room(1)
                 continue
-            delivery, _ = self.queue.popleft()
-            self.in_flight[delivery.id] = now
+            parcel, _ = self.queue.popleft()
+            self.in_flight[parcel[0].id] = now
             try:
-                answer = await self._try(send, delivery)
+                answers = await send(parcel)
             except asyncio.CancelledError:
                 self._free_room(1)
                 raise
-            del self.in_flight[delivery.id]
-            self.answers.append((delivery, answer))
-            if isinstance(answer, Throttled | Broken):
+            del self.in_flight[parcel[0].id]
+            self.answers.append(answers)
+            if isinstance(answers[-1][1], Throttled | Broken):
                 self.closing.set()
             if self._should_record():
                 self.changed.set()
-
-    async def _try(self, send: Sender, delivery: Delivery) -> Outcome:
-        try:
-            return await send(delivery.message(self.contents))
-        except RenderError as error:
-            return Rejected(str(error))
-        except Exception as error:
-            log.exception("provider failed", delivery=delivery.id)
-            return Retry(f"Unexpected {type(error).__name__}.", may_have_arrived=True)
 
     def _should_record(self) -> bool:
         return len(self.answers) >= self.window.size // 2 or (
@@ -176,7 +170,7 @@ class _Session:
         queued = len(self.queue)
         try:
             async with self.runtime.transaction(self.lane.project_id, by_index=True) as tx:
-                await self.keep_books(tx, answers, claim)
+                await self.keep_books(tx, [one for parcel in answers for one in parcel], claim)
         except UNAVAILABLE as error:
             # The answers are kept until the database takes them. Whether a claim held is unknown.
             log.warning("cannot record sends yet", error=repr(error), unsent=queued)
@@ -186,20 +180,19 @@ class _Session:
         del self.answers[: len(answers)]
         self._free_room(len(answers))
 
-    async def keep_books(
-        self, tx: Tx, answers: list[tuple[Delivery, Outcome]], claim: bool
-    ) -> None:
+    async def keep_books(self, tx: Tx, answers: Answers, claim: bool) -> None:
         lease = self.lease
         if not await lease.renew(tx):
             self.closing.set()
         results = [judge(delivery, answer, lease.provider, tx.now) for delivery, answer in answers]
         await self._note_trouble(tx, [answer for _, answer in answers])
         if self.closing.is_set():
-            await lease.release(tx, [delivery.id for delivery, _ in self.queue])
+            await lease.release(tx, [one.id for parcel, _ in self.queue for one in parcel])
             self.queue.clear()
         elif claim:
             results += await self._claim(tx)
         await record(tx, lease.id, results)
+        await unpack_refused(tx, answers)
         if not self.lane.urgent:
             self.to_wake |= tx.to_wake | {d.execution_id for d, _ in answers if d.execution_id}
             tx.to_wake = set()
@@ -220,12 +213,13 @@ class _Session:
         """Takes about what can be sent in a moment, so that the gates' word is still fresh."""
         pace = time.monotonic() - self.claimed_at
         size = self.claim_size * 2 if pace < 0.25 else self.claim_size // 2
-        self.claim_size = min(max(size, self.lease.connections), _LARGEST_CLAIM)
+        self.claim_size = min(max(size, self.lease.connections), self.lease.largest_claim)
         claimed = await self.lease.claim(tx, self.claim_size)
         self.claimed_at, self.exhausted = time.monotonic(), not claimed
         passed, stopped = await pass_gates(tx, claimed)
         self.contents |= await load_contents(tx, passed)
-        self.queue += zip(passed, await self.lease.book(tx, len(passed)), strict=True)
+        parcels = await pack(tx, passed, self.lease.provider.batch_size)
+        self.queue += zip(parcels, await self.lease.book(tx, parcels), strict=True)
         return stopped
 
     def _free_room(self, count: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import get_args
 
-from rumbo.db.runtime import Tx, dumps
+from rumbo.db.runtime import Tx, by_key, dumps
 from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery
 from rumbo.delivery.outcomes import Result, announce, deliveries_finished, storable
 from rumbo.delivery.totals import count_moves
@@ -17,21 +17,22 @@ statuses_advanced: Hook[[Tx, Sequence[tuple[Delivery, StatusUpdate]]], None] = H
 
 _RANKS = {status: rank for rank, status in enumerate(get_args(ReportedStatus), start=1)}
 _FIND = f"""
-SELECT d.status, d.provider_id, {DELIVERY_COLUMNS} FROM deliveries d
-WHERE d.project_id = current_project() AND d.connector_id = $1 AND d.id = ANY($2::bigint[] || ARRAY(
+SELECT d.status, d.provider_id, {DELIVERY_COLUMNS}
+FROM unnest($2::bigint[] || ARRAY(
     SELECT id FROM deliveries WHERE connector_id = $1 AND provider_id = ANY($3)
-))
-ORDER BY d.id FOR NO KEY UPDATE
+)) AS named (id)
+JOIN deliveries d ON {by_key("d", "named.id")}
+WHERE d.connector_id = $1 ORDER BY d.id FOR NO KEY UPDATE OF d
 """
-_ADVANCE = """
+_ADVANCE = f"""
 UPDATE deliveries d
 SET status = new.status, reason = new.reason,
     provider_id = coalesce(new.provider_id, d.provider_id),
     attempts = d.attempts + (d.lease_id IS NOT NULL)::int, due_at = NULL, lease_id = NULL,
-    finished_at = coalesce(d.finished_at, $5)
+    batch = NULL, finished_at = coalesce(d.finished_at, $5)
 FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[])
   AS new (id, status, reason, provider_id)
-WHERE d.project_id = current_project() AND d.id = new.id
+WHERE {by_key("d", "new.id")}
 """
 # Of an early update and the answer that it waits for, whichever takes this second sees the other.
 _LOCK = "SELECT pg_advisory_xact_lock{}('early_updates'::regclass::int, hashtext($1))"
@@ -83,7 +84,7 @@ async def _advance(
     unmatched = []
     moves: dict[int, tuple[Delivery, StatusUpdate]] = {}
     for update in sorted(updates, key=lambda update: _RANKS[update.status]):
-        row = by_provider_id.get(update.provider_id) or by_id.get(update.delivery_id)
+        row = by_id.get(update.delivery_id) or by_provider_id.get(update.provider_id)
         if row is None:
             unmatched.append(update)
         elif _moves_forward(row["status"], row["provider_id"], update):

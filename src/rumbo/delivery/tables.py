@@ -73,6 +73,11 @@ tenant_table(
     optional("locale", Text),
     optional("topic", Text),
     required("transactional", Boolean),
+    # Of a marketing email, as they were when it was queued: the history shows it as it left.
+    optional("link_base", Text),
+    required("tracked", Boolean, "false"),
+    # The idempotency key of the request that carries it together with others.
+    optional("batch", Uuid),
     required("status", Text),
     # Null once it has ended, and while its run or execution is paused.
     optional("due_at", Instant),
@@ -87,10 +92,17 @@ tenant_table(
     required("created_at", Instant),
     optional("expires_at", Instant),
     optional("finished_at", Instant),
+    optional("clicked_at", Instant),
+    optional("unsubscribed_at", Instant),
     PrimaryKeyConstraint("project_id", "id"),
     Index("deliveries_due", "lane_id", "due_at", postgresql_where=text("due_at IS NOT NULL")),
     Index("deliveries_by_execution", "execution_id", "id"),
     Index("deliveries_by_subscriber", "subscriber_id"),
+    Index(
+        "deliveries_by_batch",
+        "batch",
+        postgresql_where=text("batch IS NOT NULL AND status IN ('pending', 'failed', 'dead')"),
+    ),
     Index(
         "deliveries_by_provider_id",
         *("connector_id", "provider_id"),

@@ -54,6 +54,8 @@ class Action(Model):
     """The paths that it writes, and their types."""
     catalogs: ClassVar[tuple[str, ...]] = ()
     """Kinds that it looks up in the catalog, beyond those of its `Reference` fields."""
+    reads: ClassVar[tuple[str, ...]] = ()
+    """Parts of the subscriber that it needs loaded, though its config does not name them."""
     assumes: ClassVar[Assumable | None] = None
     """What a rehearsal or a scenario can give it, through `assume`."""
     collects_entries: ClassVar[bool] = False

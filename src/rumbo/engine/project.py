@@ -40,6 +40,10 @@ class ProjectSettings(Model):
     """Marketing messages are held during these hours, in each person's own time zone."""
     frequency_caps: list[FrequencyCap] = Field(default_factory=list, max_length=20)
     """Marketing messages beyond a cap are skipped."""
+    email_tracking: bool = False
+    """Count opens and clicks of marketing email. Its links then pass through Rumbo."""
+    language: Literal["en", "es"] = "en"
+    """Of the unsubscribe link, for people who have no locale of their own."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,11 @@
 """What a provider is. Defining one registers it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Annotated, ClassVar
+from uuid import UUID
 
 from pydantic import Field, SecretStr
 
@@ -78,6 +79,8 @@ class Broken(_Answer):
 
 Outcome = Sent | Retry | Rejected | Throttled | Broken
 Sender = Callable[[Message], Awaitable[Outcome]]
+# Gets a key that is the same for every try of the batch, and gives an outcome for each message.
+BatchSender = Callable[[UUID, Sequence[Message]], Awaitable[Sequence[Outcome]]]
 
 
 class Provider(Model):
@@ -94,6 +97,8 @@ class Provider(Model):
     """Rumbo makes its connectors, under keys in brackets, and users never see them."""
     unshown: ClassVar[tuple[str, ...]] = ()
     """Fields that `replacing` keeps, and the API leaves out."""
+    batch_size: ClassVar[int] = 1
+    """Above one, it has `open_batches` instead of `open`."""
     calls_back: ClassVar[bool] = False
     """Whether its connectors have an `inbound_url`, whose requests go to `receive`."""
     sample: ClassVar[Json | None] = None
@@ -118,6 +123,13 @@ class Provider(Model):
     async def check(self, network: Network) -> Outcome | None:
         """Tries the config without sending anything: `Sent` if good, None if it cannot tell."""
         return None
+
+    def open_batches(self, network: Network) -> AbstractAsyncContextManager[BatchSender]:
+        raise NotImplementedError
+
+    def seconds_for(self, messages: int) -> float:
+        """How much of its rate limit one request with that many messages spends."""
+        return messages / self.rate_per_second if self.rate_per_second else 0
 
     @property
     def inbound_url(self) -> str | None:

@@ -1,5 +1,6 @@
 """Links that work without signing in: the token says who may do what, and in which project."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -8,6 +9,7 @@ from starlette.requests import Request
 
 from rumbo.db.runtime import Tx
 from rumbo.errors import NotFound, Refusal
+from rumbo.vault import Vault
 from rumbo.web.access import runtime_of
 
 
@@ -19,10 +21,21 @@ def public_url(tx: Tx, path: str) -> str:
     return f"{tx.runtime.settings.public_url}{path}"
 
 
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """Makes a project's tokens where no transaction is open."""
+
+    vault: Vault
+    project_id: UUID
+
+    def make(self, purpose: str, *values: object, expires_at: datetime | None = None) -> str:
+        expiry = int(expires_at.timestamp()) if expires_at else 0
+        return self.vault.make_token(purpose, self.project_id, (expiry, *values))
+
+
 def make_token(tx: Tx, purpose: str, *values: object, expires_at: datetime | None = None) -> str:
     """Nobody can read or change the values, nor use the token for another purpose."""
-    expiry = int(expires_at.timestamp()) if expires_at else 0
-    return tx.runtime.vault.make_token(purpose, tx.project.id, (expiry, *values))
+    return Tokens(tx.runtime.vault, tx.project.id).make(purpose, *values, expires_at=expires_at)
 
 
 async def open_project(request: Request, project_id: UUID) -> Tx:

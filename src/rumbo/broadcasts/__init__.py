@@ -1,0 +1,1 @@
+"""Messages with no journey around them: transactional sends and broadcasts."""

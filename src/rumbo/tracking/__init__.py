@@ -1,0 +1,1 @@
+"""Opens and clicks of marketing email, in projects that ask for them."""
