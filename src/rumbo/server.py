@@ -51,6 +51,7 @@ async def serve(
     )
     async with Runtime.open(settings) as runtime:
         await migrate(runtime.access)
+        await runtime.announce_address()
         config = uvicorn.Config(
             create_app(runtime),
             log_config=None,

@@ -13,6 +13,7 @@ NOT_OF_A_PROJECT = {
     "allowed_hosts",
     "attempts",
     "password_salts",
+    "served_address",
     "sessions",
     "pgqueuer",
     "pgqueuer_log",

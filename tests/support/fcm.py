@@ -49,7 +49,10 @@ class FcmServer(Receiver):
 
     def connector(self, key="known", **config):
         account = service_account(f"{self.url}/token", key)
-        return {"type": "fcm", "config": {"service_account": account, "base_url": self.url} | config}
+        return {
+            "type": "fcm",
+            "config": {"service_account": account, "base_url": self.url} | config,
+        }
 
     async def respond(self, request):
         if request.path == "/token":

@@ -39,10 +39,12 @@ class ResendServer(Receiver):
         return answer
 
     async def respond(self, request):
-        assert (request.method, request.path) == ("POST", "/emails/batch")
         assert request.headers["User-Agent"]
         if request.headers["Authorization"] != "Bearer re_good":
             return resend_error(403, "invalid_api_key")
+        if request.path == "/domains":
+            return web.json_response({"data": [{"name": "example.com", "status": "verified"}]})
+        assert (request.method, request.path) == ("POST", "/emails/batch")
         now = time.monotonic()
         self.times = [at for at in self.times if at > now - 1]
         if len(self.times) >= self.per_second:
@@ -54,13 +56,16 @@ class ResendServer(Receiver):
             return self.refusals.pop(0)
         key = request.headers["Idempotency-Key"]
         if key not in self.by_key:
-            if refusal := self._refuse_batch(request):
+            if (refusal := self._refuse_batch(request)) is not None:
                 return refusal
             self.by_key[key] = request.body, self._take(request.json)
         body, answer = self.by_key[key]
         if body != request.body:
             return resend_error(409, "invalid_idempotent_request")
-        left = {"ratelimit-remaining": str(self.per_second - len(self.times)), "ratelimit-reset": "1"}
+        left = {
+            "ratelimit-remaining": str(self.per_second - len(self.times)),
+            "ratelimit-reset": "1",
+        }
         return await self.after(web.json_response(answer, headers=left))
 
     def _refuse_batch(self, request):

@@ -32,6 +32,8 @@ class TwilioServer(Receiver):
         login = base64.b64decode(request.headers["Authorization"].removeprefix("Basic "))
         if login != f"AC1:{TOKEN}".encode():
             return twilio_error(401, 20003)
+        if request.path == "/2010-04-01/Accounts/AC1.json":
+            return web.json_response({"sid": "AC1", "status": "active"})
         if request.path != "/2010-04-01/Accounts/AC1/Messages.json":
             return twilio_error(404, 20404)
         form = dict(parse_qsl(request.body.decode()))

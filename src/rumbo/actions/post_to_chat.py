@@ -16,7 +16,9 @@ class PostToChat(SendingAction):
     channel = "chat"
     retries = 2
     presets = [
-        Preset(id="post_to_chat", label="Post to Discord or Slack", icon="hash", config={"text": ""})
+        Preset(
+            id="post_to_chat", label="Post to Discord or Slack", icon="hash", config={"text": ""}
+        )
     ]
 
     text: Template

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from rumbo.audience.audiences import open_audience
 from rumbo.audience.events import check_data_size
-from rumbo.broadcasts.documents import LoneMessage, check_sendable, publish_own
+from rumbo.broadcasts.documents import LoneMessage, check_sendable, make_version
 from rumbo.db.runtime import Row, Runtime, Tx
 from rumbo.engine.audience import Audience
 from rumbo.engine.calendar import Instant, instant_of
@@ -92,7 +92,7 @@ async def save_broadcast(tx: Tx, id: int | None, plan: Plan) -> tuple[int, list[
         at = plan.send_at if plan.in_each_zone else None
         wait = {"date": f"{at:%F}", "time": f"{at:%H:%M}"} if at else None
         document = plan.document(plan.name, plan.message, wait)
-        version = await publish_own(tx, f"(broadcast-{id})", document)
+        version = await make_version(tx, f"(broadcast-{id})", document)
         version_id, warnings = version.id, await check_sendable(tx, version)
         for unknown in (await open_audience(tx, plan.audience))[1]:
             raise Invalid.at("audience.subscribers", f"There is no subscriber '{unknown}'.")
@@ -139,7 +139,8 @@ async def _leave_the_schedule(
         *(id, state, execution_id, error),
     )
     await tx.execute(
-        "DELETE FROM lanes WHERE project_id = current_project() AND kind = 'broadcast' AND key = $1",
+        "DELETE FROM lanes WHERE project_id = current_project()"
+        " AND kind = 'broadcast' AND key = $1",
         str(id),
     )
 

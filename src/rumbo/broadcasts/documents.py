@@ -9,7 +9,7 @@ from rumbo.engine.checks import check_program
 from rumbo.engine.document import Problem
 from rumbo.engine.model import Json, Model
 from rumbo.errors import Fault, Invalid
-from rumbo.workflows.publishing import publish, save_draft
+from rumbo.workflows.publishing import freeze_draft, save_draft
 from rumbo.workflows.versions import Version, load_world
 
 Channel = Literal["email", "push", "sms"]
@@ -30,11 +30,10 @@ class LoneMessage(Model):
         return {"name": name, "reentry": {"rule": "always"}, "steps": steps}
 
 
-async def publish_own(tx: Tx, key: str, document: Json) -> Version:
-    """The key is in brackets, which hides the workflow from lists and keeps users from editing it."""
-    await save_draft(tx, key, document)
+async def make_version(tx: Tx, key: str, document: Json) -> Version:
+    """The key is in brackets, which hides the workflow. Never published, it counts in no plan."""
     try:
-        version, _ = await publish(tx, key)
+        version, _ = await freeze_draft(tx, await save_draft(tx, key, document))
     except Invalid as refusal:
         raise Invalid.of([_in_request(problem) for problem in refusal.faults]) from None
     return version

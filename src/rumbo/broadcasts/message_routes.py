@@ -10,7 +10,7 @@ from rumbo.audience.events import check_data_size
 from rumbo.audience.profiles import Email
 from rumbo.audience.routes import MAX_BATCH
 from rumbo.audience.subscribers import find_subscribers
-from rumbo.broadcasts.documents import LoneMessage, check_sendable, publish_own
+from rumbo.broadcasts.documents import LoneMessage, check_sendable, make_version
 from rumbo.db.runtime import Tx
 from rumbo.engine.model import Json, Model, Name, example
 from rumbo.errors import Fault, Invalid
@@ -116,7 +116,7 @@ async def _version_of(tx: Tx, document: Json) -> Version:
         digest,
     ):
         return await load_version(tx, known)
-    version = await publish_own(tx, "(messages)", document)
+    version = await make_version(tx, "(messages)", document)
     await tx.execute(
         "INSERT INTO message_versions (digest, version_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
         *(digest, version.id),

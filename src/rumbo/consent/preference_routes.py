@@ -1,4 +1,4 @@
-"""The page behind an email's unsubscribe link. Only a POST changes anything: scanners fetch links."""
+"""The page behind an email's unsubscribe link. Scanners fetch links, so only a POST counts."""
 
 from pathlib import Path
 
@@ -33,7 +33,9 @@ _HEADERS = {
 async def preference_page(request: Request, token: str) -> Response:
     await request.body()
     form = await request.form(max_files=1, max_fields=10_000)
-    browser = [one.partition(";")[0] for one in request.headers.get("accept-language", "").split(",")]
+    browser = [
+        one.partition(";")[0] for one in request.headers.get("accept-language", "").split(",")
+    ]
     chosen = request.query_params.get("lang")
     try:
         tx, (address, topic, delivery_id) = await open_link(request, PURPOSE, token)
@@ -52,7 +54,10 @@ async def preference_page(request: Request, token: str) -> Response:
         else:
             source = "preference_page" if choice else "one_click"
             await set_address_consent(tx, "email", address, topic, False, source)
-        was_getting, preferences = preferences.gets(topic), await load_preferences(tx, address, topic)
+        was_getting, preferences = (
+            preferences.gets(topic),
+            await load_preferences(tx, address, topic),
+        )
         if was_getting and not preferences.gets(topic):
             await tx.execute(
                 "UPDATE deliveries SET unsubscribed_at = $2"

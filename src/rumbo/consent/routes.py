@@ -94,10 +94,12 @@ class Topic(Answer):
 @router.get("/subscribers/{external_id}/consent")
 async def get_consent(tx: Reading, external_id: Name) -> Consent:
     id = await subscriber_id(tx, external_id)
-    opt_outs = sorted((await read_opt_outs(tx, [id]))[id], key=lambda pair: (pair[0], pair[1] or ""))
+    opt_outs = sorted(
+        (await read_opt_outs(tx, [id]))[id], key=lambda pair: (pair[0], pair[1] or "")
+    )
     suppressions = await tx.fetch(
         "SELECT * FROM suppressions WHERE project_id = current_project()"
-        " AND address = ANY((SELECT ARRAY[email_key, phone] FROM subscribers WHERE id = $1)::text[])",
+        " AND address IN (SELECT unnest(ARRAY[email_key, phone]) FROM subscribers WHERE id = $1)",
         id,
     )
     changes = await tx.fetch(
@@ -127,7 +129,10 @@ async def list_suppressions(
     tx: Reading, paging: Paging, search: str | None = None, reason: Reason | None = None
 ) -> Page[SuppressedAddress]:
     """Addresses that get nothing, newest first. `search` is any part of one."""
-    filters = {"strpos(s.address, {0}) > 0": search and search.strip().lower(), "s.reason = {0}": reason}
+    filters = {
+        "strpos(s.address, {0}) > 0": search and search.strip().lower(),
+        "s.reason = {0}": reason,
+    }
     rows, cursor = await paging.fetch(tx, "SELECT * FROM suppressions s", filters, "s")
     return Page(items=[SuppressedAddress(**row) for row in rows], next=cursor)
 
@@ -153,7 +158,8 @@ async def suppress_address(tx: Writing, new: NewSuppression) -> SuppressedAddres
 async def lift_suppression(tx: Writing, id: Id) -> None:
     channel, address = await tx.one(
         "such suppression",
-        "SELECT channel, address FROM suppressions WHERE project_id = current_project() AND id = $1",
+        "SELECT channel, address FROM suppressions"
+        " WHERE project_id = current_project() AND id = $1",
         id,
     )
     await lift(tx, [(channel, address)])

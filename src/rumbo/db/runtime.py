@@ -48,10 +48,12 @@ _BY_INDEX = (
     "SET LOCAL plan_cache_mode = force_generic_plan;"
 )
 _REPLAN_ROWS = 10_000
+_DEFAULT_URL = "http://127.0.0.1:8400"
 _UNSYNCED = "SET LOCAL synchronous_commit = off"
 _PROJECT = """
 SELECT id, name, timezone, is_test, settings::text, uses::text, plan::text,
-       ARRAY(SELECT host FROM allowed_hosts), clock_timestamp() + clock_offset
+       (SELECT max(url) FROM served_address), ARRAY(SELECT host FROM allowed_hosts),
+       clock_timestamp() + clock_offset
 FROM projects WHERE id = $1
 """
 
@@ -82,7 +84,7 @@ class Tx:
         """The same transaction inside another project, if it exists. Use only that meanwhile."""
         await self.execute(_enter(project_id))
         row = await self.fetchrow(_PROJECT, project_id)
-        guest = Tx(self.runtime, self._db, _project(*row[:-2]), row[-1]) if row else None
+        guest = Tx(self.runtime, self._db, _project(*row[:-3]), row[-1]) if row else None
         try:
             yield guest
         finally:
@@ -120,6 +122,7 @@ class Runtime:
     rows_written: int = 0
     _planned_at: dict[int, int] = field(default_factory=dict)
     """By server process: `rows_written` when it last dropped its plans."""
+    _served_at: str | None = None
     _shared: dict[Callable[[], Any], Any] = field(default_factory=dict)
 
     @classmethod
@@ -135,6 +138,17 @@ class Runtime:
         finally:
             await network.close()
             pool.terminate()
+
+    @property
+    def public_url(self) -> str:
+        """A lone worker or a command that was given none goes by what `rumbo serve` last used."""
+        return (self.settings.public_url or self._served_at or _DEFAULT_URL).rstrip("/")
+
+    async def announce_address(self) -> None:
+        await self.pool.execute(
+            "WITH old AS (DELETE FROM served_address) INSERT INTO served_address VALUES ($1)",
+            self.public_url,
+        )
 
     def shared(self, make: Callable[[], T]) -> T:
         """The process's one instance of something, made on first use."""
@@ -174,8 +188,8 @@ class Runtime:
             row = await db.fetchrow(_PROJECT, project_id)
             if row is None:
                 raise NotFound("There is no such project.")
-            self.network.guard.added = row[-2]
-            tx = Tx(self, db, _project(*row[:-2]), row[-1])
+            self._served_at, self.network.guard.added = row[-3], row[-2]
+            tx = Tx(self, db, _project(*row[:-3]), row[-1])
             yield tx
         await self.wake(tx.to_wake)
 

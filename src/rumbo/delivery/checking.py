@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from datetime import UTC, datetime
+from uuid import uuid4
 
 from rumbo.providers.base import Broken, Message, Outcome, Provider, Sent
 from rumbo.providers.network import Network, Unreachable
@@ -21,8 +22,12 @@ async def check_provider(
                 return checked, False
             # Beyond the ids of deliveries, so that a callback about it matches none.
             id = 2**62 + secrets.randbits(48)
+            message = Message(id, to, provider.sample, datetime.now(UTC))
+            if provider.batch_size > 1:
+                async with provider.open_batches(network) as send_batch:
+                    return (await send_batch(uuid4(), [message]))[0], True
             async with provider.open(network) as send:
-                return await send(Message(id, to, provider.sample, datetime.now(UTC))), True
+                return await send(message), True
     except Unreachable as error:
         return Broken(str(error)), False
     except TimeoutError:

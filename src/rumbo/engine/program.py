@@ -109,7 +109,8 @@ class Program:
     @cached_property
     def paths(self) -> set[Parts]:
         """What anything in the workflow reads."""
-        return {path for _, path in paths_in(self._parts)}
+        needed = {tuple(path.split(".")) for node in self.nodes for path in node.action.reads}
+        return {path for _, path in paths_in(self._parts)} | needed
 
     def paths_with_borrowed(self, world: World) -> set[Parts]:
         """Also what the templates that it names read, which changes without publishing."""

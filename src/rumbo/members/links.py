@@ -19,7 +19,6 @@ LIFETIMES: dict[Kind, timedelta] = {
     "demo": timedelta(days=1),
 }
 # What `rumbo serve` listens on unless told otherwise.
-_DEFAULT_URL = "http://127.0.0.1:8400"
 
 
 class SpentLink(NotFound):
@@ -51,8 +50,7 @@ async def issue_link(within: Tx | Runtime, link: Link) -> IssuedLink:
     )
     # After a #, the token reaches no server's log and no Referer.
     path = "/demo/" if link.kind == "demo" else "/console/join#"
-    base = (runtime.settings.public_url or _DEFAULT_URL).rstrip("/")
-    return IssuedLink(f"{base}{path}{token}", expires_at)
+    return IssuedLink(f"{runtime.public_url}{path}{token}", expires_at)
 
 
 async def find_link(runtime: Runtime, token: str) -> Link:

@@ -30,3 +30,6 @@ tenant_table(
     optional("revoked_at", Instant),
     Index("api_keys_by_hash", "project_id", "hash", unique=True),
 )
+
+# One row: the base of links, for processes that were not told it.
+Table("served_address", metadata, required("url", Text))

@@ -88,6 +88,9 @@ class Fcm(Provider):
     def open(self, network: Network) -> AbstractAsyncContextManager[Sender]:
         return nullcontext(_Client(self, network).send)
 
+    async def check(self, network: Network) -> Outcome:
+        return await _Client(self, network).ask_for_token() or Sent()
+
 
 @dataclass
 class _Access:
@@ -140,10 +143,10 @@ class _Client:
         """Of all the sends that wait here, one asks."""
         async with self.access.lock:
             if self.access.renew_at < time.monotonic() and not self.refusal:
-                self.refusal = await self._ask_for_token()
+                self.refusal = await self.ask_for_token()
         return self.refusal
 
-    async def _ask_for_token(self) -> Broken | Throttled | None:
+    async def ask_for_token(self) -> Broken | Throttled | None:
         now = int(time.time())
         claims = {"iss": self.account.email, "scope": _SCOPE, "aud": _GOOGLE_TOKENS}
         assertion = jwt.encode(  # type: ignore[no-untyped-call]
@@ -177,7 +180,9 @@ class _Client:
 
 def _payload(parts: Json) -> Json:
     payload: Json = {
-        "notification": {name: parts[name] for name in ("title", "body", "image") if parts.get(name)}
+        "notification": {
+            name: parts[name] for name in ("title", "body", "image") if parts.get(name)
+        }
     }
     link = {"link": parts["link"]} if parts.get("link") else {}
     if data := link | parts.get("data", {}):

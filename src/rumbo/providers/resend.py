@@ -18,6 +18,7 @@ from rumbo.engine.subscriber import clean_email
 from rumbo.errors import Unauthorized
 from rumbo.providers.answers import json_of, no_answer
 from rumbo.providers.base import (
+    TEST_TEXT,
     BatchSender,
     Broken,
     Message,
@@ -63,6 +64,7 @@ class Resend(Provider):
     deduplicates = True
     calls_back = True
     batch_size = 100
+    sample = {"subject": "A test from Rumbo", "text": TEST_TEXT}
 
     api_key: Secret
     from_address: Annotated[str, AfterValidator(clean_email)]
@@ -93,6 +95,26 @@ class Resend(Provider):
     def open_batches(self, network: Network) -> AbstractAsyncContextManager[BatchSender]:
         return nullcontext(_Client(self, network).send)
 
+    async def check(self, network: Network) -> Outcome | None:
+        answer = await network.request("GET", self.url("domains"), self.login, seconds=15)
+        said, domain = json_of(answer), self.from_address.rpartition("@")[2]
+        if said.get("name") == "restricted_api_key":
+            # A key that may only send cannot list the domains.
+            return None
+        if answer.status != 200:
+            return _refusal(answer)
+        verified = {one["name"] for one in said.get("data", ()) if one["status"] == "verified"}
+        if domain in verified or domain == "resend.dev":
+            return Sent()
+        return Broken(f"The domain {domain} is not verified in Resend. A subdomain counts apart.")
+
+    def url(self, path: str) -> URL:
+        return URL(f"{(self.base_url or _RESEND).rstrip('/')}/{path}")
+
+    @property
+    def login(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.api_key.get_secret_value()}"}
+
     def receive(self, callback: Callback) -> Receipt:
         headers = {
             f"webhook-{name}": callback.headers.get(f"svix-{name}", "")
@@ -111,14 +133,14 @@ class Resend(Provider):
 class _Client:
     def __init__(self, config: Resend, network: Network) -> None:
         self.config, self.network = config, network
-        self.url = URL(f"{(config.base_url or _RESEND).rstrip('/')}/emails/batch")
+        self.url = config.url("emails/batch")
         name = one_line(config.from_name or "")
         self.sender = f'"{quote(name)}" <{config.from_address}>' if name else config.from_address
         self.quiet_until = 0.0
 
     async def send(self, batch: UUID, messages: Sequence[Message]) -> Sequence[Outcome]:
         headers = {
-            "Authorization": f"Bearer {self.config.api_key.get_secret_value()}",
+            **self.config.login,
             "Content-Type": "application/json",
             "Idempotency-Key": str(batch),
             # Or one bad address would cost the other ninety-nine.

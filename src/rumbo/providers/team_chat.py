@@ -12,6 +12,7 @@ from yarl import URL
 from rumbo.engine.model import Json
 from rumbo.providers.answers import json_of, no_answer
 from rumbo.providers.base import (
+    TEST_TEXT,
     Broken,
     Message,
     Outcome,
@@ -33,6 +34,7 @@ _AFTER_A_DEAD_ADDRESS = timedelta(days=1)
 class TeamChat(Provider):
     channel = "chat"
     destination_fields = ()
+    sample = {"text": TEST_TEXT}
     max_characters: ClassVar[int]
     query: ClassVar[dict[str, str]] = {}
 

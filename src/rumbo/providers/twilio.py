@@ -11,6 +11,7 @@ from yarl import URL
 from rumbo.errors import Unauthorized
 from rumbo.providers.answers import json_of, no_answer
 from rumbo.providers.base import (
+    TEST_TEXT,
     Broken,
     Message,
     Outcome,
@@ -71,6 +72,7 @@ class Twilio(Provider):
     label = "Twilio"
     channel = "sms"
     calls_back = True
+    sample = {"body": TEST_TEXT}
 
     account_sid: str = Field(pattern=r"^[A-Za-z0-9_]+$", max_length=64)
     auth_token: Secret
@@ -85,6 +87,24 @@ class Twilio(Provider):
     def open(self, network: Network) -> AbstractAsyncContextManager[Sender]:
         return nullcontext(partial(self._send, network))
 
+    async def check(self, network: Network) -> Outcome:
+        answer = await self._call(network, "GET", ".json")
+        if answer.status == 200 and (state := json_of(answer).get("status", "active")) != "active":
+            return Broken(f"The Twilio account is {state}.")
+        return _outcome(answer)
+
+    async def _call(
+        self, network: Network, method: str, path: str, body: bytes | None = None
+    ) -> Response:
+        login = f"{self.account_sid}:{self.auth_token.get_secret_value()}".encode()
+        headers = {
+            "Authorization": f"Basic {base64.b64encode(login).decode()}",
+            "Content-Type": "application/x-www-form-urlencoded",
+        }
+        base = (self.base_url or _TWILIO).rstrip("/")
+        url = URL(f"{base}/2010-04-01/Accounts/{self.account_sid}{path}")
+        return await network.request(method, url, headers, body, seconds=30)
+
     async def _send(self, network: Network, message: Message) -> Outcome:
         text = message.parts["body"]
         if not 0 < len(text.strip()) <= len(text) <= _MAX_CHARACTERS:
@@ -98,19 +118,8 @@ class Twilio(Provider):
         # Twilio refuses a message whose callback could never reach us.
         if self.base_url or URL(self.inbound_url or "").host not in ("127.0.0.1", "localhost"):
             form["StatusCallback"] = f"{self.inbound_url}?delivery={message.id}"
-        login = f"{self.account_sid}:{self.auth_token.get_secret_value()}".encode()
-        base = (self.base_url or _TWILIO).rstrip("/")
         try:
-            answer = await network.request(
-                "POST",
-                URL(f"{base}/2010-04-01/Accounts/{self.account_sid}/Messages.json"),
-                {
-                    "Authorization": f"Basic {base64.b64encode(login).decode()}",
-                    "Content-Type": "application/x-www-form-urlencoded",
-                },
-                urlencode(form).encode(),
-                seconds=30,
-            )
+            answer = await self._call(network, "POST", "/Messages.json", urlencode(form).encode())
         except Unreachable as error:
             return no_answer(error)
         return _outcome(answer)

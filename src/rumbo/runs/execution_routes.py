@@ -101,6 +101,11 @@ def _summarise(rows: Sequence[Row], tally: Tally) -> list[ExecutionSummary]:
     return summaries
 
 
+async def summarise_executions(tx: Tx, ids: list[int]) -> list[ExecutionSummary]:
+    rows = await tx.fetch(f"{_SELECT} WHERE e.id = ANY($1)", ids)
+    return _summarise(rows, await read_counts(tx, [row["id"] for row in rows]))
+
+
 async def count_steps(tx: Tx, version_id: int, tally: Tally) -> dict[str, StepCounts]:
     """Counts laid out on one version. Those of other versions go by their step's id."""
     steps: dict[str, StepCounts] = defaultdict(StepCounts)

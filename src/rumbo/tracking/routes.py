@@ -63,6 +63,8 @@ async def _note(tx: Tx, delivery_id: int, name: str, data: Json) -> bool:
         "workflow": delivery["workflow"],
         "topic": delivery["topic"],
     }
-    await record_events(tx, [Event(name=name, subscriber=delivery["external_id"], data=about | data)])
+    await record_events(
+        tx, [Event(name=name, subscriber=delivery["external_id"], data=about | data)]
+    )
     await apply_updates(tx, connector_id, [StatusUpdate(status="read", delivery_id=delivery_id)])
     return True

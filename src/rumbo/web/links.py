@@ -18,7 +18,7 @@ class Expired(Refusal):
 
 
 def public_url(tx: Tx, path: str) -> str:
-    return f"{tx.runtime.settings.public_url}{path}"
+    return f"{tx.runtime.public_url}{path}"
 
 
 @dataclass(frozen=True, slots=True)

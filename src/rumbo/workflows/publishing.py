@@ -18,6 +18,9 @@ workflow_changed: Hook[[Tx, Row, Row], None] = Hook()
 
 
 async def find_workflow(tx: Tx, key: str, lock: bool = False) -> Row:
+    """Those with a key in brackets are Rumbo's own, and cannot be locked to be changed."""
+    if lock and key.startswith("("):
+        raise Conflict("This workflow is Rumbo's own: it carries sends or a broadcast.")
     query = "SELECT * FROM workflows WHERE project_id = current_project() AND key = $1"
     return await tx.one(f"workflow '{key}'", query + " FOR NO KEY UPDATE" * lock, key)
 
@@ -54,12 +57,9 @@ async def save_draft(tx: Tx, key: str, document: Json, revision: int | None = No
     return saved
 
 
-async def publish(tx: Tx, key: str, revision: int | None = None) -> tuple[Version, list[Problem]]:
-    """The new version and its warnings. Runs that have begun stay on theirs."""
-    before = await find_workflow(tx, key, lock=True)
-    if revision not in (None, before["revision"]):
-        raise Conflict("Someone else has changed this workflow since you loaded it.")
-    problems = await find_problems(tx, before["draft"])
+async def freeze_draft(tx: Tx, workflow: Row) -> tuple[Version, list[Problem]]:
+    """Makes the next version of a locked workflow, without putting it in force."""
+    problems = await find_problems(tx, workflow["draft"])
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise Invalid.of(errors)
     version_id = await tx.fetchval(
@@ -69,14 +69,22 @@ async def publish(tx: Tx, key: str, revision: int | None = None) -> tuple[Versio
         FROM workflow_versions WHERE workflow_id = $1
         RETURNING id
         """,
-        *(before["id"], {"format": 1} | before["draft"], tx.actor.as_json(), tx.now),
+        *(workflow["id"], {"format": 1} | workflow["draft"], tx.actor.as_json(), tx.now),
     )
-    version = await load_version(tx, version_id)
+    return await load_version(tx, version_id), problems
+
+
+async def publish(tx: Tx, key: str, revision: int | None = None) -> tuple[Version, list[Problem]]:
+    """The new version and its warnings. Runs that have begun stay on theirs."""
+    before = await find_workflow(tx, key, lock=True)
+    if revision not in (None, before["revision"]):
+        raise Conflict("Someone else has changed this workflow since you loaded it.")
+    version, problems = await freeze_draft(tx, before)
     trigger = version.program.trigger
     [after] = await tx.fetch(
         "UPDATE workflows SET version_id = $2, trigger_type = $3, listens_to = $4, updated_at = $5"
         " WHERE id = $1 RETURNING *",
-        *(before["id"], version_id, trigger.trigger_type, trigger.listens_to(), tx.now),
+        *(before["id"], version.id, trigger.trigger_type, trigger.listens_to(), tx.now),
     )
     await workflow_changed(tx, before, after)
     return version, problems

@@ -103,7 +103,7 @@ async def _describe(tx: Tx, workflow: Row) -> Workflow:
 
 @router.get("/workflows")
 async def list_workflows(tx: Reading, paging: Paging) -> Page[WorkflowSummary]:
-    rows, cursor = await paging.fetch(tx, _SUMMARY, {}, "w")
+    rows, cursor = await paging.fetch(tx, _SUMMARY, {"w.key NOT LIKE {0}": "(%"}, "w")
     return Page(items=[WorkflowSummary(**row) for row in rows], next=cursor)
 
 

@@ -130,6 +130,23 @@ def upgrade() -> None:
         "branches_taken_by_subscriber", "branches_taken", ["subscriber_id"], unique=False
     )
     op.create_table(
+        "broadcasts",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("plan", sa.JSON(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("version_id", sa.BigInteger(), nullable=True),
+        sa.Column("starts_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("execution_id", sa.BigInteger(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("actor", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("broadcasts_pk")),
+    )
+    op.create_index("broadcasts_in_order", "broadcasts", ["project_id", "id"], unique=False)
+    op.create_table(
         "callbacks_seen",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -329,6 +346,9 @@ def upgrade() -> None:
         sa.Column("locale", sa.Text(), nullable=True),
         sa.Column("topic", sa.Text(), nullable=True),
         sa.Column("transactional", sa.Boolean(), nullable=False),
+        sa.Column("link_base", sa.Text(), nullable=True),
+        sa.Column("tracked", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("batch", sa.Uuid(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("lease_id", sa.BigInteger(), nullable=True),
@@ -344,8 +364,17 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("clicked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("unsubscribed_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("project_id", "id", name=op.f("deliveries_pk")),
         postgresql_with={"fillfactor": 50},
+    )
+    op.create_index(
+        "deliveries_by_batch",
+        "deliveries",
+        ["batch"],
+        unique=False,
+        postgresql_where=sa.text("batch IS NOT NULL AND status IN ('pending', 'failed', 'dead')"),
     )
     op.create_index("deliveries_by_execution", "deliveries", ["execution_id", "id"], unique=False)
     op.create_index(
@@ -563,6 +592,15 @@ def upgrade() -> None:
     op.create_index("members_by_email", "members", ["email", "project_id"], unique=True)
     op.create_index("members_by_project", "members", ["project_id", "id"], unique=False)
     op.create_table(
+        "message_versions",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("digest", sa.Uuid(), nullable=False),
+        sa.Column("version_id", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "digest", name=op.f("message_versions_pk")),
+    )
+    op.create_table(
         "notices",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -621,7 +659,6 @@ def upgrade() -> None:
         sa.Column("topic", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("subscriber_id", "channel", "topic", name=op.f("opt_outs_pk")),
     )
-    op.create_index("opt_outs_by_project", "opt_outs", ["project_id"], unique=False)
     op.create_table(
         "password_salts",
         sa.Column("email", sa.Text(), nullable=False),
@@ -863,6 +900,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("segments_pk")),
     )
     op.create_index("segments_by_key", "segments", ["project_id", "key"], unique=True)
+    op.create_table("served_address", sa.Column("url", sa.Text(), nullable=False))
     op.create_table(
         "sessions",
         sa.Column("token_hash", sa.LargeBinary(), nullable=False),
