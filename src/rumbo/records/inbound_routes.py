@@ -3,7 +3,6 @@
 import hmac
 import secrets
 from typing import Annotated
-from urllib.parse import parse_qsl
 from uuid import UUID
 
 from fastapi import Request
@@ -13,12 +12,12 @@ from rumbo.audience.routes import Accepted
 from rumbo.db.runtime import Row, Tx
 from rumbo.engine.model import Json
 from rumbo.engine.project import Actor
-from rumbo.errors import Conflict, NotFound, Refusal
+from rumbo.errors import Conflict, NotFound
 from rumbo.records.triggering import name_subscribers
 from rumbo.runs.entry import Entry, enter, trigger_context
 from rumbo.triggers.inbound_webhook import InboundWebhook
 from rumbo.web.access import requires
-from rumbo.web.bodies import CheckedRequest, check_storable
+from rumbo.web.bodies import CheckedRequest, read_form
 from rumbo.web.callers import Caller
 from rumbo.web.idempotency import claim_idempotency_key
 from rumbo.web.links import open_project, public_url
@@ -76,12 +75,7 @@ async def _read_data(request: Request) -> Json:
     # `curl -d` calls its JSON a form.
     is_form = "urlencoded" in request.headers.get("content-type", "")
     if is_form and not body.startswith((b"{", b"[")):
-        try:
-            form = dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict"))
-        except ValueError:
-            raise Refusal("The form is not in UTF-8.") from None
-        check_storable(form)
-        return form
+        return read_form(body)
     data = await request.json() if body else {}
     return data if isinstance(data, dict) else {"items": data}
 

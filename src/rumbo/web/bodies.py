@@ -3,6 +3,7 @@
 import asyncio
 import math
 from typing import Any
+from urllib.parse import parse_qsl
 
 from pydantic_core import from_json
 from starlette.requests import Request
@@ -44,6 +45,15 @@ class CheckedRequest(Request):
             check_storable(value)
             self._json = value
         return self._json
+
+
+def read_form(body: bytes) -> dict[str, str]:
+    try:
+        form = dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict"))
+    except ValueError:
+        raise Refusal("The form is not in UTF-8.") from None
+    check_storable(form)
+    return form
 
 
 def check_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:

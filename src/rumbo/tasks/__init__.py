@@ -1,0 +1,1 @@
+"""Questions to people: opening them, deciding, and what follows from the decision."""
