@@ -33,9 +33,18 @@ class FrequencyCap(Period):
     """The most messages that one person gets in any stretch of this length."""
 
 
+class TaskTemplate(Model):
+    """An approved template with one variable, for the task's title, and one quick-reply button."""
+
+    name: str = Field(pattern=r"^[a-z0-9_]+$", max_length=512)
+    language: str = Field(min_length=2, max_length=15)
+
+
 class ProjectSettings(Model):
     max_delay_days: int = Field(30, ge=1, le=3660)
     """The longest delay or timeout that a workflow may publish."""
+    whatsapp_task_template: TaskTemplate | None = None
+    """Without one, WhatsApp delivers a task only to members who wrote in the last 24 hours."""
     quiet_hours: QuietHours | None = None
     """Marketing messages are held during these hours, in each person's own time zone."""
     frequency_caps: list[FrequencyCap] = Field(default_factory=list, max_length=20)
