@@ -1035,6 +1035,119 @@ def upgrade() -> None:
         "suppressions_by_address", "suppressions", ["project_id", "address", "channel"], unique=True
     )
     op.create_table(
+        "task_log",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("task_id", sa.BigInteger(), nullable=False),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("comment", sa.Text(), nullable=True),
+        sa.Column("detail", sa.Text(), nullable=True),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("task_id", "id", name=op.f("task_log_pk")),
+    )
+    op.create_table(
+        "tasks",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=True),
+        sa.Column("object", sa.Text(), nullable=True),
+        sa.Column("record_id", sa.Text(), nullable=True),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=True),
+        sa.Column("assigned_role", sa.Text(), nullable=True),
+        sa.Column("assigned_member", sa.Text(), nullable=True),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column(
+            "rank",
+            sa.BigInteger(),
+            sa.Computed("(priority::bigint << 56) + id", persisted=True),
+            nullable=True,
+        ),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("require_comment", sa.Boolean(), nullable=False),
+        sa.Column("notify", sa.JSON(), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("escalate_after_minutes", sa.Float(), nullable=True),
+        sa.Column("escalate_to_role", sa.Text(), nullable=True),
+        sa.Column("escalate_to_member", sa.Text(), nullable=True),
+        sa.Column("escalated_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("on_resolve_workflow", sa.Text(), nullable=True),
+        sa.Column("callback_connector", sa.Text(), nullable=True),
+        sa.Column("callback_url", sa.Text(), nullable=True),
+        sa.Column("sealed_callback", sa.LargeBinary(), nullable=True),
+        sa.Column("correlation_id", sa.Text(), nullable=True),
+        sa.Column("source", sa.Text(), nullable=True),
+        sa.Column("execution_id", sa.BigInteger(), nullable=True),
+        sa.Column("run_id", sa.BigInteger(), nullable=True),
+        sa.Column("awaited", sa.Integer(), nullable=True),
+        sa.Column("status", sa.Text(), server_default=sa.text("'pending'"), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=True),
+        sa.Column("decided_by", sa.Text(), nullable=True),
+        sa.Column("decided_by_name", sa.Text(), nullable=True),
+        sa.Column("timer_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("closed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("project_id", "id", name=op.f("tasks_pk")),
+    )
+    op.create_index(
+        "tasks_by_correlation_id",
+        "tasks",
+        ["correlation_id"],
+        unique=False,
+        postgresql_where=sa.text("correlation_id IS NOT NULL"),
+    )
+    op.create_index(
+        "tasks_by_record", "tasks", ["project_id", "object", "record_id", "rank"], unique=False
+    )
+    op.create_index(
+        "tasks_by_run_id",
+        "tasks",
+        ["run_id"],
+        unique=False,
+        postgresql_where=sa.text("run_id IS NOT NULL"),
+    )
+    op.create_index(
+        "tasks_by_subscriber_id",
+        "tasks",
+        ["subscriber_id"],
+        unique=False,
+        postgresql_where=sa.text("subscriber_id IS NOT NULL"),
+    )
+    op.create_index(
+        "tasks_due",
+        "tasks",
+        ["project_id", "timer_at"],
+        unique=False,
+        postgresql_where=sa.text("timer_at IS NOT NULL"),
+    )
+    op.create_index(
+        "tasks_open",
+        "tasks",
+        ["project_id", "rank"],
+        unique=False,
+        postgresql_where=sa.text("closed_at IS NULL"),
+    )
+    op.create_index(
+        "tasks_open_by_member",
+        "tasks",
+        ["project_id", "assigned_member", "rank"],
+        unique=False,
+        postgresql_where=sa.text("closed_at IS NULL"),
+    )
+    op.create_index(
+        "tasks_open_by_role",
+        "tasks",
+        ["project_id", "assigned_role", "rank"],
+        unique=False,
+        postgresql_where=sa.text("closed_at IS NULL"),
+    )
+    op.create_table(
         "template_versions",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
