@@ -119,4 +119,4 @@ async def _check_an_owner_stays(tx: Tx, leaving: Member) -> None:
         return
     has_joined = owners.pop(leaving.id)
     if not (any(owners.values()) if has_joined else owners):
-        raise Conflict(f"{leaving.name} is the last owner. Another must join first.")
+        raise Conflict("The last owner stays. Another must join first.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
-from math import ceil
 
 from rumbo.db.runtime import Runtime
 from rumbo.errors import Refusal
@@ -20,19 +19,18 @@ async def spend_attempt(runtime: Runtime, limits: Mapping[str, int]) -> None:
     It stops at the first limit that is reached: list the narrowest first.
     """
     for key, limit in limits.items():
-        [(count, left)] = await runtime.pool.fetch(
+        count = await runtime.pool.fetchval(
             """
             INSERT INTO attempts AS a (key, count, expires_at) VALUES ($1, 1, now() + $2)
             ON CONFLICT (key) DO UPDATE
             SET count = CASE WHEN a.expires_at > now() THEN a.count + 1 ELSE 1 END,
                 expires_at = CASE WHEN a.expires_at > now() THEN a.expires_at ELSE now() + $2 END
-            RETURNING count, expires_at - now()
+            RETURNING count
             """,
             *(key, WINDOW),
         )
         if count > limit:
-            minutes = ceil(left / timedelta(minutes=1))
-            raise Throttled(f"Too many attempts. Try again in {minutes} min.")
+            raise Throttled("Too many attempts. Try again in 15 minutes.")
 
 
 async def refund_attempt(runtime: Runtime, limits: Mapping[str, int]) -> None:
