@@ -2,8 +2,9 @@ from playwright.async_api import expect
 
 from tests.support.documents import act, workflow
 
-RESPONSIVE = """<style>.wide { display: block } @media (max-width: 500px) { .wide { display: none } }
-</style><p class="wide">Wide only</p><p>Hello, {{ subscriber.name }}. {{ trigger.data.order }}</p>"""
+RESPONSIVE = """<style>@media (max-width: 500px) { .wide { display: none } }
+</style><p class="wide">Wide only</p>
+<p>Hello, {{ subscriber.name }}. {{ trigger.data.order }}</p>"""
 
 
 def box(console, name):

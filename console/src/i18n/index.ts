@@ -32,6 +32,8 @@ export async function startTranslations() {
   await switchTo((known ?? "en") as Language);
 }
 
+export const hasChosenLanguage = () => localStorage.getItem("rumbo.language") !== null;
+
 export function chooseLanguage(language: Language) {
   localStorage.setItem("rumbo.language", language);
   void switchTo(language);

@@ -94,7 +94,7 @@ class Rehearser:
         await judge_entries(tx, self.program, entries, self.shared, lock=False)
         page = Page(Counter(("refused", e.refusal) for e in entries if e.refusal))
         admitted = [e.subscriber_id for e in entries if e.subscriber_id and not e.refusal]
-        people = await load_subscribers(tx, admitted, self.program.paths)
+        people = await load_subscribers(tx, admitted, self.program.paths_with_borrowed(self.world))
         skips = await self._find_skips(tx, people)
         history = await recent_sends(tx, people.keys())
         pause_at = time.monotonic() + _YIELD_SECONDS

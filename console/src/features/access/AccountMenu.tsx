@@ -12,7 +12,9 @@ type Language = Parameters<typeof chooseLanguage>[0];
 function useMembersLanguage() {
   const shown = useTranslation().i18n.language as Language;
   const saved = useSession().member.locale as Language | null;
-  const save = useAction((locale: Language) => api.PUT("/api/session/profile", { body: { locale } }));
+  const save = useAction((locale: Language) =>
+    api.PUT("/api/session/profile", { body: { locale } }),
+  );
   const reconcile = useEffectEvent((language: Language) => {
     if (language === saved) return;
     if (hasChosenLanguage()) save.mutate(language);
@@ -25,7 +27,9 @@ export default function AccountMenu() {
   const { t } = useTranslation("access");
   const { member } = useSession();
   const go = useGo();
-  const signOut = useAction(() => api.DELETE("/api/session"), { onSuccess: () => enter("/sign-in") });
+  const signOut = useAction(() => api.DELETE("/api/session"), {
+    onSuccess: () => enter("/sign-in"),
+  });
   useMembersLanguage();
   return (
     <Menu position="bottom-end" width={240}>

@@ -15,7 +15,11 @@ export default function ForgotPassword() {
   const footer = <TextLink to="/sign-in">{t("signIn.back")}</TextLink>;
   if (asked) {
     return (
-      <Gate title={t("forgot.sent")} description={t("forgot.sentHint", form.values)} footer={footer}>
+      <Gate
+        title={t("forgot.sent")}
+        description={t("forgot.sentHint", form.values)}
+        footer={footer}
+      >
         <Text>{t("forgot.noMail")}</Text>
       </Gate>
     );

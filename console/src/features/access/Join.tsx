@@ -2,16 +2,7 @@ import { PasswordInput, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useLocation } from "@tanstack/react-router";
 import { useTranslation } from "react-i18next";
-import {
-  ApiError,
-  api,
-  dataOf,
-  Form,
-  Loaded,
-  type Schemas,
-  TextLink,
-  useApiForm,
-} from "@/kit";
+import { ApiError, api, dataOf, Form, Loaded, type Schemas, TextLink, useApiForm } from "@/kit";
 import { enter, Gate, language } from "./Gate";
 import { newProject, ProjectFields } from "./NewProject";
 
@@ -32,7 +23,8 @@ export default function Join() {
   if (opened.data) return <Accept key={token} token={token} {...opened.data} />;
   const spent = opened.error instanceof ApiError && opened.error.status === 404;
   const footer = <TextLink to="/sign-in">{t("signIn.back")}</TextLink>;
-  if (spent) return <Gate title={t("join.spent")} description={t("join.spentHint")} footer={footer} />;
+  if (spent)
+    return <Gate title={t("join.spent")} description={t("join.spentHint")} footer={footer} />;
   return (
     <Gate title={t("loading")}>
       <Loaded query={opened}>{() => null}</Loaded>
@@ -47,7 +39,12 @@ function Accept(props: { token: string; link: Link; session: Schemas["Session"] 
   const isKnown =
     link.kind === "invitation" && session?.has_password && session.member.email === link.email;
   const form = useApiForm({
-    initialValues: { ...newProject(), name: link.name ?? "", email: link.email ?? "", password: "" },
+    initialValues: {
+      ...newProject(),
+      name: link.name ?? "",
+      email: link.email ?? "",
+      password: "",
+    },
     submit: ({ password, project_name, timezone, ...person }) =>
       dataOf(
         api.POST("/api/links/accept", {
@@ -66,7 +63,10 @@ function Accept(props: { token: string; link: Link; session: Schemas["Session"] 
   const projects = link.projects.join(", ");
   const words = createsProject ? "first" : link.kind;
   return (
-    <Gate title={t(`join.${words}.title`, { projects })} description={t(`join.${words}.hint`, { projects })}>
+    <Gate
+      title={t(`join.${words}.title`, { projects })}
+      description={t(`join.${words}.hint`, { projects })}
+    >
       <Form form={form} submitLabel={t(`join.${words}.submit`)}>
         <TextInput
           label={t("email")}
@@ -78,7 +78,12 @@ function Accept(props: { token: string; link: Link; session: Schemas["Session"] 
           {...form.getInputProps("email")}
         />
         {link.kind !== "reset" && (
-          <TextInput label={t("yourName")} autoComplete="name" required {...form.getInputProps("name")} />
+          <TextInput
+            label={t("yourName")}
+            autoComplete="name"
+            required
+            {...form.getInputProps("name")}
+          />
         )}
         {!isKnown && (
           <PasswordInput

@@ -1,6 +1,15 @@
 import { Checkbox, Modal, Stack, Switch, TextInput } from "@mantine/core";
 import { useTranslation } from "react-i18next";
-import { ApiError, api, Form, Loaded, type Schemas, serverText, useApiForm, useSession } from "@/kit";
+import {
+  ApiError,
+  api,
+  Form,
+  Loaded,
+  type Schemas,
+  serverText,
+  useApiForm,
+  useSession,
+} from "@/kit";
 import { roleLabel, useRoles } from "./roleNames";
 
 interface MemberProps {
@@ -38,12 +47,27 @@ export function MemberForm({ member, onClose, onInvite }: MemberProps) {
   });
   return (
     <Modal opened onClose={onClose} title={member?.email ?? t("members.invite")}>
-      <Form form={form} onCancel={onClose} submitLabel={member ? undefined : t(form.values.invite ? "members.inviteSubmit" : "add")}>
+      <Form
+        form={form}
+        onCancel={onClose}
+        submitLabel={member ? undefined : t(form.values.invite ? "members.inviteSubmit" : "add")}
+      >
         {!member && (
-          <TextInput label={t("email")} inputMode="email" required data-autofocus {...form.getInputProps("email")} />
+          <TextInput
+            label={t("email")}
+            inputMode="email"
+            required
+            data-autofocus
+            {...form.getInputProps("email")}
+          />
         )}
         <TextInput label={t("name")} {...form.getInputProps("name")} />
-        <TextInput label={t("members.phone")} description={t("members.phoneHint")} type="tel" {...form.getInputProps("phone")} />
+        <TextInput
+          label={t("members.phone")}
+          description={t("members.phoneHint")}
+          type="tel"
+          {...form.getInputProps("phone")}
+        />
         <Loaded query={roles}>
           {({ items }) => (
             <Checkbox.Group label={t("roles.title")} {...form.getInputProps("roles")}>
@@ -62,7 +86,11 @@ export function MemberForm({ member, onClose, onInvite }: MemberProps) {
           )}
         </Loaded>
         {!member && (
-          <Switch label={t("members.inviteNow")} description={t("members.inviteNowHint")} {...form.getInputProps("invite", { type: "checkbox" })} />
+          <Switch
+            label={t("members.inviteNow")}
+            description={t("members.inviteNowHint")}
+            {...form.getInputProps("invite", { type: "checkbox" })}
+          />
         )}
       </Form>
     </Modal>

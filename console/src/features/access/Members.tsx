@@ -87,7 +87,11 @@ export default function Members() {
           {
             header: t("status"),
             cell: ({ status }) => (
-              <StatusBadge status={status} label={t(`members.statuses.${status}`)} color={COLORS[status]} />
+              <StatusBadge
+                status={status}
+                label={t(`members.statuses.${status}`)}
+                color={COLORS[status]}
+              />
             ),
           },
           ...(manages ? [{ cell: actions, width: 60 }] : []),
@@ -105,7 +109,11 @@ export default function Members() {
   );
 }
 
-function MemberMenu(props: { member: Member; onEdit: () => void; onInvite: (byMail: boolean) => void }) {
+function MemberMenu(props: {
+  member: Member;
+  onEdit: () => void;
+  onInvite: (byMail: boolean) => void;
+}) {
   const { member, onEdit, onInvite } = props;
   const { t } = useTranslation("access");
   const { email, name } = member;
@@ -152,7 +160,9 @@ function LinkToCopy({ link, onClose }: { link: Link; onClose: () => void }) {
   return (
     <Modal opened onClose={onClose} title={t(`members.${link.kind}.link`)} size="lg">
       <Stack>
-        <Text>{t("members.linkHint", { email: link.email, until: formatDate(link.expires_at) })}</Text>
+        <Text>
+          {t("members.linkHint", { email: link.email, until: formatDate(link.expires_at) })}
+        </Text>
         <CopyField label={t("members.link")} value={link.link ?? ""} data-autofocus />
         <Button ml="auto" onClick={onClose}>
           {t("members.done")}

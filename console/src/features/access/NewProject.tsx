@@ -17,7 +17,12 @@ export function ProjectFields({ form }: { form: Inputs }) {
   const { value, onChange, error } = form.getInputProps("timezone");
   return (
     <>
-      <TextInput label={t("project.name")} required data-autofocus {...form.getInputProps("project_name")} />
+      <TextInput
+        label={t("project.name")}
+        required
+        data-autofocus
+        {...form.getInputProps("project_name")}
+      />
       <TimezoneWidget
         input={{ label: t("project.timezone"), error }}
         value={value ?? undefined}

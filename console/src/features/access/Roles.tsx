@@ -1,4 +1,14 @@
-import { Anchor, Badge, Button, Checkbox, Drawer, Group, Stack, Text, TextInput } from "@mantine/core";
+import {
+  Anchor,
+  Badge,
+  Button,
+  Checkbox,
+  Drawer,
+  Group,
+  Stack,
+  Text,
+  TextInput,
+} from "@mantine/core";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -63,12 +73,19 @@ export default function Roles() {
               </>
             ),
           },
-          { header: t("roles.permissions"), cell: (role) => role.permissions.length, align: "right" },
+          {
+            header: t("roles.permissions"),
+            cell: (role) => role.permissions.length,
+            align: "right",
+          },
           { header: t("members.title"), cell: (role) => role.members, align: "right" },
         ]}
       />
       {opened && (
-        <RoleForm role={opened === "new" ? undefined : opened} onClose={() => setOpened(undefined)} />
+        <RoleForm
+          role={opened === "new" ? undefined : opened}
+          onClose={() => setOpened(undefined)}
+        />
       )}
     </>
   );
@@ -81,23 +98,34 @@ function RoleForm({ role, onClose }: { role?: Role; onClose: () => void }) {
   const form = useApiForm({
     initialValues: { name: "", description: "", permissions: [] as string[], ...role },
     submit: async ({ name, description, permissions }) => {
-      if (!role && taken.includes(name.trim().toLowerCase())) throw new ApiError(409, t("roles.exists"));
-      return api.PUT("/api/roles/{name}", { params: { path: { name } }, body: { description, permissions } });
+      if (!role && taken.includes(name.trim().toLowerCase()))
+        throw new ApiError(409, t("roles.exists"));
+      return api.PUT("/api/roles/{name}", {
+        params: { path: { name } },
+        body: { description, permissions },
+      });
     },
     success: t("saved"),
     onSuccess: onClose,
   });
-  const remove = useAction((name: string) => api.DELETE("/api/roles/{name}", { params: { path: { name } } }), {
-    success: t("deleted"),
-    onSuccess: onClose,
-  });
+  const remove = useAction(
+    (name: string) => api.DELETE("/api/roles/{name}", { params: { path: { name } } }),
+    {
+      success: t("deleted"),
+      onSuccess: onClose,
+    },
+  );
   const deletion = role && (
     <Button
       variant="subtle"
       color="red"
       onClick={async () => {
-        const question = { title: t("roles.deleteTitle", { name: role.name }), message: t("roles.deleteHint") };
-        if (await confirm({ ...question, confirmLabel: t("delete"), danger: true })) remove.mutate(role.name);
+        const question = {
+          title: t("roles.deleteTitle", { name: role.name }),
+          message: t("roles.deleteHint"),
+        };
+        if (await confirm({ ...question, confirmLabel: t("delete"), danger: true }))
+          remove.mutate(role.name);
       }}
     >
       {t("delete")}
@@ -106,7 +134,9 @@ function RoleForm({ role, onClose }: { role?: Role; onClose: () => void }) {
   return (
     <Drawer opened onClose={onClose} title={role ? roleLabel(role.name) : t("roles.new")}>
       <Form form={form} readOnly={readOnly} onCancel={onClose} actions={deletion}>
-        {!role && <TextInput label={t("name")} required data-autofocus {...form.getInputProps("name")} />}
+        {!role && (
+          <TextInput label={t("name")} required data-autofocus {...form.getInputProps("name")} />
+        )}
         {!readOnly && <TextInput label={t("roles.about")} {...form.getInputProps("description")} />}
         <Checkbox.Group label={t("roles.permissions")} {...form.getInputProps("permissions")}>
           <Permissions builtIn={role?.built_in} />
@@ -122,7 +152,9 @@ function Permissions({ builtIn }: { builtIn?: boolean }) {
     <Loaded query={$api.useQuery("get", "/api/permissions")}>
       {({ items }) => {
         // Every member holds the first level, and only owners name owners.
-        const offered = items.filter((one) => builtIn || (one.role !== "member" && one.name !== "owners:manage"));
+        const offered = items.filter(
+          (one) => builtIn || (one.role !== "member" && one.name !== "owners:manage"),
+        );
         const areas = Object.groupBy(offered, ({ name }) => name.split(":")[0]);
         return Object.entries(areas).map(([area, permissions = []]) => (
           <Stack key={area} gap={6} mt="sm">

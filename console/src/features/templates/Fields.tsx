@@ -1,10 +1,31 @@
-import { ActionIcon, Autocomplete, Button, Group, Modal, Select, Stack, Switch, Tabs, TextInput, Tooltip } from "@mantine/core";
+import {
+  ActionIcon,
+  Autocomplete,
+  Button,
+  Group,
+  Modal,
+  Select,
+  Stack,
+  Switch,
+  Tabs,
+  TextInput,
+  Tooltip,
+} from "@mantine/core";
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { LiquidInput } from "@/features/workflows/widgets/LiquidInput";
 import { confirm, type Fault, Form, faultAt } from "@/kit";
-import { type Document, formatOf, type Locale, localeName, useLayouts, type Variant, variantOf, withVariant } from "./document";
+import {
+  type Document,
+  formatOf,
+  type Locale,
+  localeName,
+  useLayouts,
+  type Variant,
+  variantOf,
+  withVariant,
+} from "./document";
 import classes from "./templates.module.css";
 
 interface FieldsProps {
@@ -36,7 +57,10 @@ export function Fields({ document, onChange, locale, onLocale, faults, readOnly 
     onLocale(tag);
   };
   const remove = async (tag: string) => {
-    const question = { title: t("locale.removeTitle", { name: localeName(tag) }), confirmLabel: t("remove") };
+    const question = {
+      title: t("locale.removeTitle", { name: localeName(tag) }),
+      confirmLabel: t("remove"),
+    };
     if (!(await confirm({ ...question, message: t("locale.removeHint"), danger: true }))) return;
     const { [tag]: _removed, ...locales } = document.locales ?? {};
     onChange({ ...document, locales });
@@ -83,7 +107,12 @@ export function Fields({ document, onChange, locale, onLocale, faults, readOnly 
             </Tooltip>
           )}
           {!readOnly && (
-            <Button variant="subtle" size="compact-sm" leftSection={<Plus size={14} />} onClick={() => setAdding(true)}>
+            <Button
+              variant="subtle"
+              size="compact-sm"
+              leftSection={<Plus size={14} />}
+              onClick={() => setAdding(true)}
+            >
               {t("locale.add")}
             </Button>
           )}
@@ -100,7 +129,12 @@ export function Fields({ document, onChange, locale, onLocale, faults, readOnly 
               maxHeight="max(220px, 100dvh - 560px)"
               {...part(format)}
             />
-            <LiquidInput label={t("text")} placeholder={t("textHint")} maxHeight="200px" {...part("text")} />
+            <LiquidInput
+              label={t("text")}
+              placeholder={t("textHint")}
+              maxHeight="200px"
+              {...part("text")}
+            />
           </Stack>
         </Tabs.Panel>
       </Tabs>

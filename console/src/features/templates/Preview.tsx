@@ -1,9 +1,29 @@
-import { Alert, Button, Card, Group, Popover, SegmentedControl, Stack, Text, TextInput } from "@mantine/core";
+import {
+  Alert,
+  Button,
+  Card,
+  Group,
+  Popover,
+  SegmentedControl,
+  Stack,
+  Text,
+  TextInput,
+} from "@mantine/core";
 import { useDebouncedValue, useElementSize } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { ApiError, api, dataOf, HtmlFrame, Loading, type Schemas, SubscriberPicker, serverText, useSession } from "@/kit";
+import {
+  ApiError,
+  api,
+  dataOf,
+  HtmlFrame,
+  Loading,
+  type Schemas,
+  SubscriberPicker,
+  serverText,
+  useSession,
+} from "@/kit";
 import type { Document, Locale } from "./document";
 import classes from "./templates.module.css";
 
@@ -56,7 +76,11 @@ export function usePreview(document: Document, locale: Locale, onLocale: (locale
   function choose(id: string | null) {
     setSubscriber(id);
     // Without a locale, the server says which variant this person gets.
-    if (id) render({ document, subscriber: id }).then((theirs) => onLocale(theirs.locale), () => {});
+    if (id)
+      render({ document, subscriber: id }).then(
+        (theirs) => onLocale(theirs.locale),
+        () => {},
+      );
   }
   const faults = error instanceof ApiError ? error.errors : [];
   return { asked, rendered: last.current, error, faults, choose, samples, setSamples };
@@ -69,14 +93,22 @@ export function Preview(props: ReturnType<typeof usePreview> & { isLayout: boole
   const sampled = rendered?.variables.filter((path) => !path.startsWith("subscriber")) ?? [];
   const lacking = rendered?.missing.filter((path) => path.startsWith("subscriber")) ?? [];
   const notes = [
-    ...(asked.subscriber && lacking.length ? [t("preview.wouldFail", { paths: lacking.join(", ") })] : []),
+    ...(asked.subscriber && lacking.length
+      ? [t("preview.wouldFail", { paths: lacking.join(", ") })]
+      : []),
     ...(rendered?.warnings.map(serverText) ?? []),
   ];
   return (
     <Stack component="section" aria-label={t("preview.title")} className={classes.pane} gap="sm">
       <Group gap="xs">
         {useSession().can("subscribers:read") && (
-          <SubscriberPicker value={asked.subscriber} onChange={choose} placeholder={t("preview.as")} flex={1} miw={160} />
+          <SubscriberPicker
+            value={asked.subscriber}
+            onChange={choose}
+            placeholder={t("preview.as")}
+            flex={1}
+            miw={160}
+          />
         )}
         {sampled.length > 0 && (
           <Popover width={320} shadow="md" trapFocus>
@@ -86,7 +118,12 @@ export function Preview(props: ReturnType<typeof usePreview> & { isLayout: boole
             <Popover.Dropdown>
               <Stack gap="xs">
                 {sampled.map((path) => (
-                  <TextInput key={path} label={path} value={samples[path] ?? ""} onChange={({ target }) => setSamples({ ...samples, [path]: target.value })} />
+                  <TextInput
+                    key={path}
+                    label={path}
+                    value={samples[path] ?? ""}
+                    onChange={({ target }) => setSamples({ ...samples, [path]: target.value })}
+                  />
                 ))}
               </Stack>
             </Popover.Dropdown>
@@ -96,7 +133,10 @@ export function Preview(props: ReturnType<typeof usePreview> & { isLayout: boole
           aria-label={t("preview.title")}
           value={view}
           onChange={(chosen) => setView(chosen as View)}
-          data={["desktop", "phone", "text"].map((value) => ({ value, label: t(`preview.${value}`) }))}
+          data={["desktop", "phone", "text"].map((value) => ({
+            value,
+            label: t(`preview.${value}`),
+          }))}
         />
       </Group>
       {error && (
@@ -111,12 +151,21 @@ export function Preview(props: ReturnType<typeof usePreview> & { isLayout: boole
           ))}
         </Alert>
       )}
-      {rendered ? <Email email={rendered} view={view} stale={Boolean(error)} hideSubject={isLayout} /> : !error && <Loading />}
+      {rendered ? (
+        <Email email={rendered} view={view} stale={Boolean(error)} hideSubject={isLayout} />
+      ) : (
+        !error && <Loading />
+      )}
     </Stack>
   );
 }
 
-export function Email(props: { email: Rendered; view: View; stale?: boolean; hideSubject?: boolean }) {
+export function Email(props: {
+  email: Rendered;
+  view: View;
+  stale?: boolean;
+  hideSubject?: boolean;
+}) {
   const { email, view, stale, hideSubject } = props;
   const { t } = useTranslation("templates");
   return (
@@ -138,12 +187,25 @@ export function Email(props: { email: Rendered; view: View; stale?: boolean; hid
 }
 
 /** Laid out at its real width, so that media queries hold, and then shrunk to fit. */
-function Screen({ html, width, title, stale }: { html: string; width: number; title: string; stale?: boolean }) {
+function Screen({
+  html,
+  width,
+  title,
+  stale,
+}: {
+  html: string;
+  width: number;
+  title: string;
+  stale?: boolean;
+}) {
   const room = useElementSize();
   const scale = Math.min(1, room.width / width) || 1;
   return (
     <div ref={room.ref} className={classes.stage} data-stale={stale || undefined}>
-      <div className={classes.screen} style={{ width, transform: `translateX(-50%) scale(${scale})` }}>
+      <div
+        className={classes.screen}
+        style={{ width, transform: `translateX(-50%) scale(${scale})` }}
+      >
         <HtmlFrame html={html} title={title} width={width} height={room.height / scale} />
       </div>
     </div>

@@ -28,7 +28,12 @@ import { Versions } from "./Versions";
 
 export default function TemplateEditor() {
   const { key } = usePathParams();
-  const template = $api.useQuery("get", "/api/templates/{key}", { params: { path: { key } } }, { gcTime: 0 });
+  const template = $api.useQuery(
+    "get",
+    "/api/templates/{key}",
+    { params: { path: { key } } },
+    { gcTime: 0 },
+  );
   return <Loaded query={template}>{(data) => <Editor template={data} />}</Loaded>;
 }
 
@@ -39,7 +44,10 @@ function Editor({ template }: { template: Schemas["TemplateDetail"] }) {
   const [{ version: viewed }, setQuery] = useQueryParams();
   const path = { key: template.key };
   // The version that the edits began from, which a refetch must not move.
-  const [base, setBase] = useState({ version: template.version, document: template.document as Document });
+  const [base, setBase] = useState({
+    version: template.version,
+    document: template.document as Document,
+  });
   const [document, setDocument] = useState(base.document);
   const [chosenLocale, setLocale] = useState<Locale>(null);
   const [testing, setTesting] = useState(false);
@@ -53,8 +61,13 @@ function Editor({ template }: { template: Schemas["TemplateDetail"] }) {
   const save = useAction(
     async (sent: Document) => {
       const saved = await put(sent, base.version).catch(async (error) => {
-        const question = { title: t("conflict.title"), message: t("conflict.hint"), confirmLabel: t("conflict.confirm") };
-        if (error instanceof ApiError && error.status === 409 && (await confirm(question))) return put(sent);
+        const question = {
+          title: t("conflict.title"),
+          message: t("conflict.hint"),
+          confirmLabel: t("conflict.confirm"),
+        };
+        if (error instanceof ApiError && error.status === 409 && (await confirm(question)))
+          return put(sent);
         throw error;
       });
       setBase({ version: saved.version, document: sent });
@@ -79,10 +92,16 @@ function Editor({ template }: { template: Schemas["TemplateDetail"] }) {
     shouldBlockFn: async ({ current, next }) =>
       !deleted.current &&
       current.pathname !== next.pathname &&
-      !(await confirm({ title: t("leave.title"), message: t("leave.hint"), confirmLabel: t("leave.confirm"), danger: true })),
+      !(await confirm({
+        title: t("leave.title"),
+        message: t("leave.hint"),
+        confirmLabel: t("leave.confirm"),
+        danger: true,
+      })),
   });
 
-  const refused = save.error instanceof ApiError && save.variables === document ? save.error.errors : [];
+  const refused =
+    save.error instanceof ApiError && save.variables === document ? save.error.errors : [];
   const users = template.used_by.join(", ");
   return (
     <>
@@ -90,7 +109,9 @@ function Editor({ template }: { template: Schemas["TemplateDetail"] }) {
         <PageHeader
           title={template.name}
           back={{ to: "/templates", label: t("title") }}
-          description={users && t(template.is_layout ? "usedByTemplates" : "usedByWorkflows", { users })}
+          description={
+            users && t(template.is_layout ? "usedByTemplates" : "usedByWorkflows", { users })
+          }
           badge={
             <>
               <Badge color="gray">{t("versionNumber", { version: base.version })}</Badge>
@@ -106,15 +127,27 @@ function Editor({ template }: { template: Schemas["TemplateDetail"] }) {
                   </ActionIcon>
                 </Tooltip>
               )}
-              <Button variant="default" leftSection={<History size={15} />} onClick={() => setQuery({ version: String(template.version) })}>
+              <Button
+                variant="default"
+                leftSection={<History size={15} />}
+                onClick={() => setQuery({ version: String(template.version) })}
+              >
                 {t("versions.title")}
               </Button>
               {writes && (
                 <>
-                  <Button variant="default" leftSection={<Send size={15} />} onClick={() => setTesting(true)}>
+                  <Button
+                    variant="default"
+                    leftSection={<Send size={15} />}
+                    onClick={() => setTesting(true)}
+                  >
                     {t("test.title")}
                   </Button>
-                  <Button disabled={!changed} loading={save.isPending} onClick={() => save.mutate(document)}>
+                  <Button
+                    disabled={!changed}
+                    loading={save.isPending}
+                    onClick={() => save.mutate(document)}
+                  >
                     {t("save")}
                   </Button>
                 </>

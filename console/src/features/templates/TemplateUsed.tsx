@@ -8,7 +8,12 @@ export default function TemplateUsed({ delivery }: { delivery: Schemas["Delivery
   const used = delivery.template;
   if (!used) return null;
   const link = (key: string, version: number | null) => (
-    <TextLink to="/templates/$key" params={{ key }} search={{ version: String(version) }} underline="always">
+    <TextLink
+      to="/templates/$key"
+      params={{ key }}
+      search={{ version: String(version) }}
+      underline="always"
+    >
       {t("keyAndVersion", { key, version })}
     </TextLink>
   );

@@ -1,4 +1,14 @@
-import { Badge, Button, Group, Input, Modal, SegmentedControl, Select, Text, TextInput } from "@mantine/core";
+import {
+  Badge,
+  Button,
+  Group,
+  Input,
+  Modal,
+  SegmentedControl,
+  Select,
+  Text,
+  TextInput,
+} from "@mantine/core";
 import { LayoutTemplate, Plus } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -111,7 +121,12 @@ function NewTemplate({ kind, onClose }: { kind: "template" | "layout"; onClose: 
       <Form form={form} submitLabel={t("create")} onCancel={onClose}>
         {kind === "layout" && <Text c="dimmed">{t("layoutHint")}</Text>}
         <TextInput label={t("name")} required data-autofocus {...form.getInputProps("name")} />
-        <TextInput label={t("key")} description={t("keyHint")} placeholder={keyFor(form.values.name)} {...form.getInputProps("key")} />
+        <TextInput
+          label={t("key")}
+          description={t("keyHint")}
+          placeholder={keyFor(form.values.name)}
+          {...form.getInputProps("key")}
+        />
         <Input.Wrapper label={t("format")} description={t("formatHint")} labelElement="div">
           <SegmentedControl
             fullWidth
@@ -124,7 +139,12 @@ function NewTemplate({ kind, onClose }: { kind: "template" | "layout"; onClose: 
           />
         </Input.Wrapper>
         {kind === "template" && layouts.length > 0 && (
-          <Select label={t("layout")} placeholder={t("noLayout")} data={layouts} {...form.getInputProps("layout")} />
+          <Select
+            label={t("layout")}
+            placeholder={t("noLayout")}
+            data={layouts}
+            {...form.getInputProps("layout")}
+          />
         )}
       </Form>
     </Modal>

@@ -15,8 +15,12 @@ interface VersionsProps {
 
 export function Versions({ templateKey: key, version, onChoose, onRestore }: VersionsProps) {
   const { t } = useTranslation("templates");
-  const list = $api.useQuery("get", "/api/templates/{key}/versions", { params: { path: { key }, query: { limit: 1000 } } });
-  const chosen = $api.useQuery("get", "/api/templates/{key}/versions/{version}", { params: { path: { key, version } } });
+  const list = $api.useQuery("get", "/api/templates/{key}/versions", {
+    params: { path: { key }, query: { limit: 1000 } },
+  });
+  const chosen = $api.useQuery("get", "/api/templates/{key}/versions/{version}", {
+    params: { path: { key, version } },
+  });
   const document = chosen.data?.document as Document | undefined;
   const email = useQuery({
     queryKey: ["preview", key, version],
@@ -31,7 +35,13 @@ export function Versions({ templateKey: key, version, onChoose, onRestore }: Ver
     <Drawer opened onClose={() => onChoose()} title={t("versions.title")} size="xl">
       <Stack gap="sm">
         <Group gap="xs">
-          <Select flex={1} aria-label={t("version")} data={options} value={String(version)} onChange={(value) => value && onChoose(Number(value))} />
+          <Select
+            flex={1}
+            aria-label={t("version")}
+            data={options}
+            value={String(version)}
+            onChange={(value) => value && onChoose(Number(value))}
+          />
           {onRestore && (
             <Button
               disabled={!document}
@@ -45,7 +55,9 @@ export function Versions({ templateKey: key, version, onChoose, onRestore }: Ver
           )}
         </Group>
         <Loaded query={document ? email : { ...chosen, data: undefined }}>
-          {(rendered) => <Email email={rendered} view="desktop" hideSubject={document?.is_layout} />}
+          {(rendered) => (
+            <Email email={rendered} view="desktop" hideSubject={document?.is_layout} />
+          )}
         </Loaded>
         {document && (
           <CodeEditor

@@ -9,7 +9,14 @@ export default {
     { path: "/templates/$key", page: () => import("./TemplateEditor"), permission, layout: "fill" },
   ],
   nav: [
-    { to: "/templates", label: "templates:title", icon: LayoutTemplate, group: "messaging", order: 30, permission },
+    {
+      to: "/templates",
+      label: "templates:title",
+      icon: LayoutTemplate,
+      group: "messaging",
+      order: 30,
+      permission,
+    },
   ],
   slots: [{ slot: "delivery.details", component: () => import("./TemplateUsed"), permission }],
 } satisfies Feature;

@@ -38,7 +38,12 @@ ${indented(inside, 6)}
 
 const indented = (text: string, spaces: number) => text.replace(/^/gm, " ".repeat(spaces));
 
-export function starter(name: string, format: Format, isLayout: boolean, layout: string | null): Document {
+export function starter(
+  name: string,
+  format: Format,
+  isLayout: boolean,
+  layout: string | null,
+): Document {
   const whole = format === "html" ? page : mjml;
   if (isLayout) return { name, is_layout: true, [format]: whole("{{ content }}") };
   const words = `<p>${i18next.t("templates:starter.hello")}{% if subscriber.name %}, {{ subscriber.name }}{% endif %}.</p>
