@@ -49,6 +49,17 @@ export async function dataOf<T>(call: Promise<{ data?: T }>): Promise<T> {
   return (await call).data as T;
 }
 
+/** For a form that creates with PUT, which would overwrite what has the same key. */
+export async function isFound(call: Promise<unknown>): Promise<boolean> {
+  try {
+    await call;
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 404) return false;
+    throw error;
+  }
+}
+
 /** Saves what a GET answers as a file. A plain link would not say which project it is for. */
 export async function download(url: string, filename: string) {
   const href = URL.createObjectURL(await (await request(url)).blob());

@@ -47,6 +47,7 @@ export function serverText(english: string): string {
 
 /** `goto_step_id` and "Goto Step Id" both become "Goto step ID", translated. */
 export function humanize(name: string): string {
+  if (name === "whatsapp") return "WhatsApp";
   const words = name.replaceAll("_", " ").toLowerCase();
   const sentence = words.charAt(0).toUpperCase() + words.slice(1);
   return serverText(

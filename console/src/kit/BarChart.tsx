@@ -61,7 +61,7 @@ export function BarChart({ label, series, bars, height = 200 }: ChartProps) {
           ))}
         </div>
       </div>
-      <Group gap="md" mt="sm" justify="center">
+      <Group gap="md" mt="sm" justify="center" display={series.length > 1 ? "flex" : "none"}>
         {series.map((one) => (
           <Group key={one.key} gap={6}>
             <ColorSwatch color={fill(one.color)} size={9} withShadow={false} />

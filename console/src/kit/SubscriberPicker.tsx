@@ -35,7 +35,7 @@ export function SubscriberPicker({ value, onChange, ...select }: PickerProps) {
   const found = $api.useQuery(
     "get",
     "/api/subscribers",
-    { params: { query: { search: search || undefined, limit: 10 } as { limit: number } } },
+    { params: { query: { search: search || undefined, limit: 10 } } },
     { placeholderData: keepPreviousData },
   );
   const people = new Map(found.data?.items.map((one) => [one.external_id, one]));

@@ -7,6 +7,7 @@ import { useSession } from "@/app/session";
 const STYLES = {
   datetime: { dateStyle: "medium", timeStyle: "short" },
   date: { dateStyle: "medium" },
+  day: { month: "short", day: "numeric" },
   time: { timeStyle: "short" },
   full: { dateStyle: "full", timeStyle: "long" },
 } as const;

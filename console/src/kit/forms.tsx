@@ -4,7 +4,7 @@ import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
 import i18next from "i18next";
 import { CircleAlert } from "lucide-react";
-import type { FormEvent, ReactNode } from "react";
+import { type FormEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ApiError, type Fault, queryClient } from "@/api/client";
 import { serverText } from "@/i18n";
@@ -90,6 +90,16 @@ interface FormProps {
 
 export function Form({ form, children, submitLabel, onCancel, actions, readOnly }: FormProps) {
   const { t } = useTranslation();
+  const element = useRef<HTMLFormElement>(null);
+  const [marked, setMarked] = useState(false);
+  useLayoutEffect(() => {
+    const shown = [...(element.current?.querySelectorAll(".mantine-InputWrapper-error") ?? [])];
+    const text = shown.map((one) => one.textContent).join(" ");
+    const faults = form.refusal instanceof ApiError ? form.refusal.errors : [];
+    // A fault that no field shows is spelled out below.
+    setMarked(faults.length > 0 && faults.every((one) => text.includes(serverText(one.message))));
+    shown[0]?.scrollIntoView({ block: "nearest" });
+  }, [form.refusal]);
   const submit = (event: FormEvent) => {
     event.preventDefault();
     // React passes events up through dialogs, to the form that opened them.
@@ -97,7 +107,7 @@ export function Form({ form, children, submitLabel, onCancel, actions, readOnly 
     if (!form.saving) form.save();
   };
   return (
-    <form onSubmit={submit}>
+    <form ref={element} onSubmit={submit}>
       <Stack
         renderRoot={(root) => <fieldset {...root} disabled={readOnly} />}
         bd={0}
@@ -108,7 +118,7 @@ export function Form({ form, children, submitLabel, onCancel, actions, readOnly 
         {children}
         {form.refusal && (
           <Alert color="red" p="sm" icon={<CircleAlert size={18} />}>
-            {serverText(form.refusal.message)}
+            {marked ? t("notSaved") : serverText(form.refusal.message)}
           </Alert>
         )}
         {!readOnly && (

@@ -3,7 +3,7 @@ import { lazy } from "react";
 import { suspended } from "./states";
 
 export type { Fault, Schemas } from "@/api/client";
-export { $api, ApiError, api, dataOf, download, queryClient, request } from "@/api/client";
+export { $api, ApiError, api, dataOf, download, isFound, queryClient, request } from "@/api/client";
 export { useSession } from "@/app/session";
 export { humanize, serverText } from "@/i18n";
 export type { JsonSchema, WidgetProps } from "@/schema/types";
