@@ -18,7 +18,9 @@ async def test_failures_lead_from_the_home_page_to_a_retry(api, console, receive
 
     await console.goto("/")
     await console.sees("3 messages failed in the last 7 days")
-    await expect(page.get_by_role("figure", name="Sent").get_by_role("img", name="Sent: 3")).to_have_count(5)
+    await expect(
+        page.get_by_role("figure", name="Sent").get_by_role("img", name="Sent: 3")
+    ).to_have_count(5)
     await console.review("home")
     await console.link("Deliveries").click()
     await expect(page.get_by_role("row")).to_have_count(19)

@@ -45,7 +45,9 @@ async def test_editing_keeps_what_was_typed_and_what_changed_meanwhile(api, cons
     await expect(form.get_by_label("Email")).to_have_attribute("aria-invalid", "true")
     await console.review("subscriber-edit")
 
-    await api.put("/subscribers/ana", {"name": "Ana R.", "tags": ["a", "b"], "attributes": {"x": 1}})
+    await api.put(
+        "/subscribers/ana", {"name": "Ana R.", "tags": ["a", "b"], "attributes": {"x": 1}}
+    )
     await form.get_by_label("Email").fill("ana@example.com")
     await form.get_by_role("button", name="Save").click()
     await expect(page.get_by_role("heading", level=1)).to_have_text("Ana R.")
@@ -78,7 +80,9 @@ async def test_the_history_leads_to_the_message_and_a_viewer_cannot_edit(api, op
 
     console = await open_console("viewer")
     await console.goto("/subscribers/ana")
-    await expect(console.page.get_by_role("list", name="History").get_by_role("listitem")).to_contain_text(
+    await expect(
+        console.page.get_by_role("list", name="History").get_by_role("listitem")
+    ).to_contain_text(
         ["Completed the workflow", "Day two", "Welcome", "Entered the workflow", "signed_up"]
     )
     await expect(console.button("Edit")).to_have_count(0)

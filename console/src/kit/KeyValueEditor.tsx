@@ -26,7 +26,7 @@ function parsed({ kind, text }: Row): unknown {
 }
 
 interface EditorProps {
-  value: Record<string, unknown> | null | undefined;
+  value?: Record<string, unknown> | null;
   onChange: (value: Record<string, unknown>) => void;
   label?: ReactNode;
   description?: ReactNode;

@@ -96,6 +96,7 @@ async def list_subscribers(
     tag: str | None = None,
     email: str | None = None,
     search: Annotated[str | None, Query(max_length=320)] = None,
+    newest_first: bool = False,
 ) -> Page[Subscriber]:
     """`search` finds words in the name, email, phone or external id, whatever their case."""
     filters = {
@@ -105,7 +106,7 @@ async def list_subscribers(
         "s.email_key = {0}": email and email.lower(),
     }
     select = "SELECT id, anonymous, created_at, updated_at FROM subscribers s"
-    rows, cursor = await paging.fetch(tx, select, filters, "s", newest_first=False)
+    rows, cursor = await paging.fetch(tx, select, filters, "s", newest_first)
     return Page(items=await describe_subscribers(tx, rows), next=cursor)
 
 

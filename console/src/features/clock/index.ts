@@ -1,5 +1,12 @@
 import type { Feature } from "@/app/registry";
 
 export default {
-  slots: [{ slot: "topbar.start", component: () => import("./Clock"), permission: "project:read", testOnly: true }],
+  slots: [
+    {
+      slot: "topbar.start",
+      component: () => import("./Clock"),
+      permission: "project:read",
+      testOnly: true,
+    },
+  ],
 } satisfies Feature;

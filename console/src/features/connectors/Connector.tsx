@@ -1,13 +1,35 @@
 import { Alert, Button, Card, Grid, Stack } from "@mantine/core";
 import { useTranslation } from "react-i18next";
-import { $api, api, ButtonLink, CopyField, confirm, Loaded, Loading, PageHeader, type Schemas, Section, Slot, StatusBadge, useAction, useGo, usePathParams, useSession } from "@/kit";
+import {
+  $api,
+  api,
+  ButtonLink,
+  CopyField,
+  confirm,
+  Loaded,
+  Loading,
+  PageHeader,
+  type Schemas,
+  Section,
+  Slot,
+  StatusBadge,
+  useAction,
+  useGo,
+  usePathParams,
+  useSession,
+} from "@/kit";
 import { ConnectorForm } from "./ConnectorForm";
 import { ConnectorTest } from "./ConnectorTest";
 import { helpOf, useConnectorTypes } from "./types";
 
 export default function Connector() {
   const params = { path: { key: usePathParams().key } };
-  const query = $api.useQuery("get", "/api/connectors/{key}", { params }, { gcTime: 0, refetchInterval: 10_000 });
+  const query = $api.useQuery(
+    "get",
+    "/api/connectors/{key}",
+    { params },
+    { gcTime: 0, refetchInterval: 10_000 },
+  );
   return <Loaded query={query}>{(connector) => <Page connector={connector} />}</Loaded>;
 }
 
@@ -17,10 +39,13 @@ function Page({ connector }: { connector: Schemas["Connector"] }) {
   const go = useGo();
   const { key, status, inbound_url } = connector;
   const type = useConnectorTypes().data?.items.find((one) => one.type === connector.type);
-  const remove = useAction(() => api.DELETE("/api/connectors/{key}", { params: { path: { key } } }), {
-    success: t("deleted"),
-    onSuccess: () => go("/connectors"),
-  });
+  const remove = useAction(
+    () => api.DELETE("/api/connectors/{key}", { params: { path: { key } } }),
+    {
+      success: t("deleted"),
+      onSuccess: () => go("/connectors"),
+    },
+  );
   const askToRemove = async () => {
     const question = { title: t("deleteTitle", { key }), message: t("deleteHint") };
     if (await confirm({ ...question, confirmLabel: t("delete"), danger: true })) remove.mutate();
@@ -34,13 +59,25 @@ function Page({ connector }: { connector: Schemas["Connector"] }) {
         back={{ to: "/connectors", label: t("title") }}
         actions={
           <>
-            {can("deliveries:read") && <ButtonLink variant="default" to="/deliveries" search={{ connector: key }}>{t("deliveries:title")}</ButtonLink>}
-            {can("connectors:write") && <Button variant="default" c="red" onClick={askToRemove}>{t("delete")}</Button>}
+            {can("deliveries:read") && (
+              <ButtonLink variant="default" to="/deliveries" search={{ connector: key }}>
+                {t("deliveries:title")}
+              </ButtonLink>
+            )}
+            {can("connectors:write") && (
+              <Button variant="default" c="red" onClick={askToRemove}>
+                {t("delete")}
+              </Button>
+            )}
           </>
         }
       />
       {connector.error && (
-        <Alert color={status === "broken" ? "red" : "orange"} title={t(`holding.${status}`)} mb="md">
+        <Alert
+          color={status === "broken" ? "red" : "orange"}
+          title={t(`holding.${status}`)}
+          mb="md"
+        >
           {connector.error}
         </Alert>
       )}

@@ -15,7 +15,11 @@ export default function NewConnector() {
         if (!type) return <Missing />;
         return (
           <>
-            <PageHeader title={t("connect", { name: type.label })} description={helpOf(type)} back={{ to: "/connectors", label: t("title") }} />
+            <PageHeader
+              title={t("connect", { name: type.label })}
+              description={helpOf(type)}
+              back={{ to: "/connectors", label: t("title") }}
+            />
             <Card maw={680}>
               <ConnectorForm type={type} />
             </Card>

@@ -1,7 +1,17 @@
 import { Card, Grid, Group, NavLink, ScrollArea, Text } from "@mantine/core";
 import { MailSearch } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { $api, ButtonLink, ChannelLabel, EmptyState, Loaded, PageHeader, SubscriberPicker, Time, useQueryParams } from "@/kit";
+import {
+  $api,
+  ButtonLink,
+  ChannelLabel,
+  EmptyState,
+  Loaded,
+  PageHeader,
+  SubscriberPicker,
+  Time,
+  useQueryParams,
+} from "@/kit";
 import MessagePreview from "./MessagePreview";
 
 const SHOWN = 50;
@@ -10,14 +20,31 @@ const SHOWN = 50;
 export default function Captured() {
   const { t } = useTranslation("deliveries");
   const [{ subscriber, message }, setParams] = useQueryParams();
-  const query = { captured: true, status: "sent", previews: true, subscriber, limit: SHOWN } as const;
-  const list = $api.useQuery("get", "/api/deliveries", { params: { query } }, { refetchInterval: 4_000 });
+  const query = {
+    captured: true,
+    status: "sent",
+    previews: true,
+    subscriber,
+    limit: SHOWN,
+  } as const;
+  const list = $api.useQuery(
+    "get",
+    "/api/deliveries",
+    { params: { query } },
+    { refetchInterval: 4_000 },
+  );
   return (
     <>
       <PageHeader
         title={t("captured.title")}
         description={t("captured.description")}
-        actions={<SubscriberPicker w={260} value={subscriber} onChange={(id) => setParams({ subscriber: id, message: null })} />}
+        actions={
+          <SubscriberPicker
+            w={260}
+            value={subscriber}
+            onChange={(id) => setParams({ subscriber: id, message: null })}
+          />
+        }
       />
       <Loaded query={list}>
         {({ items, next }) => {
@@ -25,7 +52,11 @@ export default function Captured() {
           if (!shown) {
             return (
               <Card>
-                <EmptyState icon={MailSearch} title={t("captured.none")} description={t("captured.noneHint")} />
+                <EmptyState
+                  icon={MailSearch}
+                  title={t("captured.none")}
+                  description={t("captured.noneHint")}
+                />
               </Card>
             );
           }
@@ -43,20 +74,33 @@ export default function Captured() {
                         aria-current={one === shown}
                         onClick={() => setParams({ message: one.id })}
                         label={
-                          <Text component="span" fw={500} lineClamp={1} style={{ overflowWrap: "anywhere" }}>
+                          <Text
+                            component="span"
+                            fw={500}
+                            lineClamp={1}
+                            style={{ overflowWrap: "anywhere" }}
+                          >
                             {one.preview ?? t("one")}
                           </Text>
                         }
                         description={
                           <>
-                            {one.address ?? one.subscriber ?? t(`channels.${one.channel}`, one.channel)} · <Time at={one.created_at} />
+                            {one.address ??
+                              one.subscriber ??
+                              t(`channels.${one.channel}`, one.channel)}{" "}
+                            · <Time at={one.created_at} />
                           </>
                         }
                         styles={{ description: { color: "var(--mantine-color-dimmed)" } }}
                       />
                     ))}
                     {next && (
-                      <ButtonLink variant="subtle" fullWidth to="/deliveries" search={{ subscriber }}>
+                      <ButtonLink
+                        variant="subtle"
+                        fullWidth
+                        to="/deliveries"
+                        search={{ subscriber }}
+                      >
                         {t("captured.older")}
                       </ButtonLink>
                     )}

@@ -14,20 +14,46 @@ export default function Deliveries() {
   const [{ status, channel, connector, subscriber, execution, run }, setParams] = useQueryParams();
   const query = { status, channel, connector, subscriber, execution, run };
   const filters = {
-    status: STATUSES.map((value) => ({ value, label: t(`statuses.${value === "failed" ? "retrying" : value}`) })),
+    status: STATUSES.map((value) => ({
+      value,
+      label: t(`statuses.${value === "failed" ? "retrying" : value}`),
+    })),
     channel: CHANNELS.map((value) => ({ value, label: t(`channels.${value}`) })),
     connector: useConnectorKeys(),
   };
   return (
     <>
-      <PageHeader title={t("title")} description={t("description")} actions={!run && <RetryAll query={query} />} />
+      <PageHeader
+        title={t("title")}
+        description={t("description")}
+        actions={!run && <RetryAll query={query} />}
+      />
       <Toolbar>
-        {can("subscribers:read") && <SubscriberPicker w={260} value={subscriber} onChange={(id) => setParams({ subscriber: id })} />}
+        {can("subscribers:read") && (
+          <SubscriberPicker
+            w={260}
+            value={subscriber}
+            onChange={(id) => setParams({ subscriber: id })}
+          />
+        )}
         {(["status", "channel", "connector"] as const).map((name) => (
-          <Select key={name} w={160} aria-label={t(name)} placeholder={t(name)} clearable data={filters[name]} value={query[name] ?? null} onChange={(value) => setParams({ [name]: value })} />
+          <Select
+            key={name}
+            w={160}
+            aria-label={t(name)}
+            placeholder={t(name)}
+            clearable
+            data={filters[name]}
+            value={query[name] ?? null}
+            onChange={(value) => setParams({ [name]: value })}
+          />
         ))}
         {(execution || run) && (
-          <Button variant="light" rightSection={<X size={14} />} onClick={() => setParams({ execution: null, run: null })}>
+          <Button
+            variant="light"
+            rightSection={<X size={14} />}
+            onClick={() => setParams({ execution: null, run: null })}
+          >
             {t(run ? "oneRun" : "oneExecution")}
           </Button>
         )}

@@ -2,7 +2,20 @@ import { Alert, Button, Divider, Drawer, Group, Stack } from "@mantine/core";
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { api, ChannelLabel, Details, Loaded, type Schemas, Slot, SubscriberLink, serverText, TextLink, Time, useAction, useSession } from "@/kit";
+import {
+  api,
+  ChannelLabel,
+  Details,
+  Loaded,
+  type Schemas,
+  Slot,
+  SubscriberLink,
+  serverText,
+  TextLink,
+  Time,
+  useAction,
+  useSession,
+} from "@/kit";
 import { DeliveryStatus } from "./DeliveryStatus";
 import { Message, useDelivery, Verbatim } from "./MessagePreview";
 
@@ -23,7 +36,10 @@ function Delivery({ delivery }: { delivery: Schemas["DeliveryDetail"] }) {
   const { t } = useTranslation("deliveries");
   const { id, status, reason, subscriber, workflow, run_id, response_code, response } = delivery;
   const mayRetry = useSession().can("deliveries:retry") && ["failed", "dead"].includes(status);
-  const retry = useAction(() => api.POST("/api/deliveries/{id}/retry", { params: { path: { id } } }), { success: t("queued") });
+  const retry = useAction(
+    () => api.POST("/api/deliveries/{id}/retry", { params: { path: { id } } }),
+    { success: t("queued") },
+  );
   const facts: Record<string, ReactNode> = {
     to: delivery.address,
     subscriber: subscriber && <SubscriberLink id={subscriber} />,
@@ -37,7 +53,9 @@ function Delivery({ delivery }: { delivery: Schemas["DeliveryDetail"] }) {
     finished: delivery.finished_at && <Time at={delivery.finished_at} exact />,
     nextAttempt: delivery.next_attempt_at && <Time at={delivery.next_attempt_at} exact />,
     attempts: delivery.attempts,
-    answer: (response_code || response) && <Verbatim value={[response_code, response].filter(Boolean).join(" ")} />,
+    answer: (response_code || response) && (
+      <Verbatim value={[response_code, response].filter(Boolean).join(" ")} />
+    ),
     id,
   };
   return (
@@ -46,7 +64,13 @@ function Delivery({ delivery }: { delivery: Schemas["DeliveryDetail"] }) {
         <ChannelLabel channel={delivery.channel} />
         <DeliveryStatus status={status} />
         {mayRetry && (
-          <Button ml="auto" size="xs" leftSection={<RotateCw size={14} />} loading={retry.isPending} onClick={() => retry.mutate()}>
+          <Button
+            ml="auto"
+            size="xs"
+            leftSection={<RotateCw size={14} />}
+            loading={retry.isPending}
+            onClick={() => retry.mutate()}
+          >
             {t("retryNow")}
           </Button>
         )}
@@ -61,7 +85,11 @@ function Delivery({ delivery }: { delivery: Schemas["DeliveryDetail"] }) {
           {t("mayHaveRepeated")}
         </Alert>
       )}
-      <Details items={Object.entries(facts).filter(([, fact]) => fact).map(([name, fact]) => [t(name), fact])} />
+      <Details
+        items={Object.entries(facts)
+          .filter(([, fact]) => fact)
+          .map(([name, fact]) => [t(name), fact])}
+      />
       <Slot name="delivery.details" props={{ delivery }} />
       <Divider />
       <Message delivery={delivery} />

@@ -8,7 +8,13 @@ import { DeliveryStatus } from "./DeliveryStatus";
 
 export type DeliveryQuery = NonNullable<operations["list_deliveries"]["parameters"]["query"]>;
 
-export default function DeliveryTable({ query, filtered }: { query: DeliveryQuery; filtered?: boolean }) {
+export default function DeliveryTable({
+  query,
+  filtered,
+}: {
+  query: DeliveryQuery;
+  filtered?: boolean;
+}) {
   const { t } = useTranslation("deliveries");
   const [{ delivery }, setParams] = useQueryParams();
   return (
@@ -26,16 +32,30 @@ export default function DeliveryTable({ query, filtered }: { query: DeliveryQuer
             header: t("message"),
             cell: (row) => (
               <>
-                <Anchor component="button" c="inherit" fw={500} ta="left" lineClamp={1} style={{ overflowWrap: "anywhere" }} onClick={() => setParams({ delivery: row.id })}>
+                <Anchor
+                  component="button"
+                  c="inherit"
+                  fw={500}
+                  ta="left"
+                  lineClamp={1}
+                  style={{ overflowWrap: "anywhere" }}
+                  onClick={() => setParams({ delivery: row.id })}
+                >
                   {row.preview ?? t("one")}
                 </Anchor>
                 <Text size="xs" c="dimmed" lineClamp={1} style={{ overflowWrap: "anywhere" }}>
-                  {[row.address ?? row.subscriber ?? row.connector, row.workflow].filter(Boolean).join(" · ")}
+                  {[row.address ?? row.subscriber ?? row.connector, row.workflow]
+                    .filter(Boolean)
+                    .join(" · ")}
                 </Text>
               </>
             ),
           },
-          { header: t("channel"), width: 140, cell: (row) => <ChannelLabel channel={row.channel} /> },
+          {
+            header: t("channel"),
+            width: 140,
+            cell: (row) => <ChannelLabel channel={row.channel} />,
+          },
           {
             header: t("status"),
             width: "32%",
@@ -43,7 +63,13 @@ export default function DeliveryTable({ query, filtered }: { query: DeliveryQuer
               <>
                 <DeliveryStatus status={row.status} />
                 {row.reason && (
-                  <Text size="xs" c="dimmed" lineClamp={1} title={row.reason} style={{ overflowWrap: "anywhere" }}>
+                  <Text
+                    size="xs"
+                    c="dimmed"
+                    lineClamp={1}
+                    title={row.reason}
+                    style={{ overflowWrap: "anywhere" }}
+                  >
                     {serverText(row.reason)}
                   </Text>
                 )}

@@ -22,14 +22,26 @@ export function Verbatim({ value }: { value: unknown }) {
 function Parts({ message }: { message: Record<string, unknown> }) {
   if ("json" in message) return <Verbatim value={message.json} />;
   const parts = Object.entries(message).filter(([, part]) => part != null);
-  return <Details items={parts.map(([name, part]) => [humanize(name), <Verbatim key={name} value={part} />])} />;
+  return (
+    <Details
+      items={parts.map(([name, part]) => [humanize(name), <Verbatim key={name} value={part} />])}
+    />
+  );
 }
 
 export function Message({ delivery }: { delivery: Schemas["DeliveryDetail"] }) {
   const { t } = useTranslation("deliveries");
   const { message, channel } = delivery;
   if (!message || !Object.keys(message).length) return <Text c="dimmed">{t("unrendered")}</Text>;
-  return <Slot key={delivery.id} name="message.preview" id={channel} props={{ message, delivery }} fallback={<Parts message={message} />} />;
+  return (
+    <Slot
+      key={delivery.id}
+      name="message.preview"
+      id={channel}
+      props={{ message, delivery }}
+      fallback={<Parts message={message} />}
+    />
+  );
 }
 
 /** One delivery's message, as it was rendered. */

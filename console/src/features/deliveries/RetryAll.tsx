@@ -2,13 +2,28 @@ import { Button, Modal, Select, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { RotateCw } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { $api, api, DateTimeInput, dataOf, Form, notify, type Schemas, useApiForm, useSession } from "@/kit";
+import {
+  $api,
+  api,
+  DateTimeInput,
+  dataOf,
+  Form,
+  notify,
+  type Schemas,
+  useApiForm,
+  useSession,
+} from "@/kit";
 
 type Narrowing = Pick<Schemas["Failures"], "connector" | "channel" | "execution" | "subscriber">;
 
 export function useConnectorKeys() {
   const enabled = useSession().can("connectors:read");
-  const list = $api.useQuery("get", "/api/connectors", { params: { query: { limit: 1000 } } }, { enabled });
+  const list = $api.useQuery(
+    "get",
+    "/api/connectors",
+    { params: { query: { limit: 1000 } } },
+    { enabled },
+  );
   return list.data?.items.map(({ key }) => key) ?? [];
 }
 
@@ -39,11 +54,23 @@ function RetryForm({ query, close }: { query: Narrowing; close: () => void }) {
       close();
     },
   });
-  const found = $api.useQuery("post", "/api/deliveries/retry", { body: { ...form.values, dry_run: true } });
+  const found = $api.useQuery("post", "/api/deliveries/retry", {
+    body: { ...form.values, dry_run: true },
+  });
   return (
     <Form form={form} onCancel={close} submitLabel={t("retryNow")}>
-      <Select label={t("connector")} placeholder={t("all")} data={useConnectorKeys()} clearable {...form.getInputProps("connector")} />
-      <DateTimeInput label={t("since")} description={t("sinceHint")} {...form.getInputProps("since")} />
+      <Select
+        label={t("connector")}
+        placeholder={t("all")}
+        data={useConnectorKeys()}
+        clearable
+        {...form.getInputProps("connector")}
+      />
+      <DateTimeInput
+        label={t("since")}
+        description={t("sinceHint")}
+        {...form.getInputProps("since")}
+      />
       <Text role="status" fw={500} mih={22}>
         {found.data && t("willRetry", { count: found.data.count })}
       </Text>

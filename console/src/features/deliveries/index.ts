@@ -9,8 +9,23 @@ export default {
     { path: "/captured", page: () => import("./Captured"), permission, testOnly: true },
   ],
   nav: [
-    { to: "/deliveries", label: "deliveries:title", icon: Send, group: "messaging", order: 80, permission },
-    { to: "/captured", label: "deliveries:captured.title", icon: MailSearch, group: "messaging", order: 90, permission, testOnly: true },
+    {
+      to: "/deliveries",
+      label: "deliveries:title",
+      icon: Send,
+      group: "messaging",
+      order: 80,
+      permission,
+    },
+    {
+      to: "/captured",
+      label: "deliveries:captured.title",
+      icon: MailSearch,
+      group: "messaging",
+      order: 90,
+      permission,
+      testOnly: true,
+    },
   ],
   slots: [{ slot: "message.preview", id: "email", component: () => import("./EmailPreview") }],
 } satisfies Feature;

@@ -14,7 +14,13 @@ interface ItemProps {
   color?: string;
 }
 
-export function AttentionItem({ icon: Icon, title, description, color = "orange", ...target }: ItemProps) {
+export function AttentionItem({
+  icon: Icon,
+  title,
+  description,
+  color = "orange",
+  ...target
+}: ItemProps) {
   return (
     <Link {...target} className={classes.item}>
       <ThemeIcon variant="light" color={color} radius="xl" size={32}>

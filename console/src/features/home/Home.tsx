@@ -21,7 +21,17 @@ export default function Home() {
       <PageHeader
         title={t("title")}
         description={t("description", { name: project.name })}
-        actions={seesSends && <SegmentedControl size="xs" aria-label={t("period")} value={String(days)} onChange={(value) => setDays(Number(value))} data={PERIODS.map((one) => ({ value: String(one), label: t("days", { days: one }) }))} />}
+        actions={
+          seesSends && (
+            <SegmentedControl
+              size="xs"
+              aria-label={t("period")}
+              value={String(days)}
+              onChange={(value) => setDays(Number(value))}
+              data={PERIODS.map((one) => ({ value: String(one), label: t("days", { days: one }) }))}
+            />
+          )
+        }
       />
       <Grid>
         {seesSends && (

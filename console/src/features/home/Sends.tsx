@@ -9,12 +9,27 @@ export function Figures({ days }: { days: number }) {
   const workflows = useRunTotals().data?.items;
   const outcomes = Object.values(totals?.channels ?? {});
   const [sent, failed] = [sum(outcomes, (one) => one.sent), sum(outcomes, (one) => one.failed)];
-  const share = formatNumber(failed / (sent + failed || 1), { style: "percent", maximumFractionDigits: 1 });
+  const share = formatNumber(failed / (sent + failed || 1), {
+    style: "percent",
+    maximumFractionDigits: 1,
+  });
   return (
     <SimpleGrid cols={{ base: 1, xs: 3 }}>
-      <Stat label={t("sent")} value={totals ? formatNumber(sent) : "—"} hint={t("lastDays", { days })} />
-      <Stat label={t("failures")} value={totals ? formatNumber(failed) : "—"} hint={t("share", { share })} />
-      <Stat label={t("inProgress")} value={workflows ? formatNumber(sum(workflows, (one) => one.in_progress)) : "—"} hint={t("inWorkflows", { count: workflows?.length ?? 0 })} />
+      <Stat
+        label={t("sent")}
+        value={totals ? formatNumber(sent) : "—"}
+        hint={t("lastDays", { days })}
+      />
+      <Stat
+        label={t("failures")}
+        value={totals ? formatNumber(failed) : "—"}
+        hint={t("share", { share })}
+      />
+      <Stat
+        label={t("inProgress")}
+        value={workflows ? formatNumber(sum(workflows, (one) => one.in_progress)) : "—"}
+        hint={t("inWorkflows", { count: workflows?.length ?? 0 })}
+      />
     </SimpleGrid>
   );
 }
@@ -25,7 +40,15 @@ export function Charts({ days }: { days: number }) {
   const chart = (key: "sent" | "failed", label: string, color: string, height: number) => (
     <Loaded query={totals}>
       {(data) => (
-        <BarChart label={label} height={height} series={[{ key, label, color }]} bars={Object.entries(data.days).map(([day, values]) => ({ label: formatDate(day, "day", "UTC"), values }))} />
+        <BarChart
+          label={label}
+          height={height}
+          series={[{ key, label, color }]}
+          bars={Object.entries(data.days).map(([day, values]) => ({
+            label: formatDate(day, "day", "UTC"),
+            values,
+          }))}
+        />
       )}
     </Loaded>
   );
@@ -37,7 +60,9 @@ export function Charts({ days }: { days: number }) {
         <Group mt="md" gap="lg">
           {channels.map(([channel, { sent }]) => (
             <Group key={channel} gap={6}>
-              <Text c="dimmed"><ChannelLabel channel={channel} /></Text>
+              <Text c="dimmed">
+                <ChannelLabel channel={channel} />
+              </Text>
               <Text fw={500}>{formatNumber(sent)}</Text>
             </Group>
           ))}

@@ -8,6 +8,14 @@ export default function StuckRuns() {
   return useRunTotals()
     .data?.items.filter(({ stuck }) => stuck)
     .map(({ workflow: key, name, stuck }) => (
-      <AttentionItem key={key} icon={OctagonPause} to="/workflows/$key" params={{ key }} search={{ tab: "activity" }} title={t("attention.stuck", { count: stuck })} description={name ?? key} />
+      <AttentionItem
+        key={key}
+        icon={OctagonPause}
+        to="/workflows/$key"
+        params={{ key }}
+        search={{ tab: "activity" }}
+        title={t("attention.stuck", { count: stuck })}
+        description={name ?? key}
+      />
     ));
 }

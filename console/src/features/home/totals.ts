@@ -13,4 +13,5 @@ export function useRunTotals() {
   return $api.useQuery("get", "/api/totals/runs", {}, { ...REFRESH, enabled });
 }
 
-export const sum = <T>(items: T[], part: (item: T) => number) => items.reduce((total, item) => total + part(item), 0);
+export const sum = <T>(items: T[], part: (item: T) => number) =>
+  items.reduce((total, item) => total + part(item), 0);

@@ -15,16 +15,32 @@ export function NewKeyForm({ onCancel, onIssued }: KeyFormProps) {
   const scopes = $api.useQuery("get", "/api/keys/scopes");
   const form = useApiForm({
     initialValues: { name: "", kind: "secret" as (typeof KINDS)[number], scopes: [] as string[] },
-    submit: (key) => dataOf(api.POST("/api/keys", { body: { ...key, scopes: key.kind === "restricted" ? key.scopes : null } })),
+    submit: (key) =>
+      dataOf(
+        api.POST("/api/keys", {
+          body: { ...key, scopes: key.kind === "restricted" ? key.scopes : null },
+        }),
+      ),
     onSuccess: onIssued,
   });
   return (
     <Form form={form} onCancel={onCancel} submitLabel={t("create")}>
-      <TextInput label={t("name")} description={t("nameHint")} required data-autofocus {...form.getInputProps("name")} />
+      <TextInput
+        label={t("name")}
+        description={t("nameHint")}
+        required
+        data-autofocus
+        {...form.getInputProps("name")}
+      />
       <Radio.Group label={t("type")} {...form.getInputProps("kind")}>
         <Stack gap="xs" mt={4}>
           {KINDS.map((kind) => (
-            <Radio key={kind} value={kind} label={t(`types.${kind}`)} description={t(`typeHints.${kind}`)} />
+            <Radio
+              key={kind}
+              value={kind}
+              label={t(`types.${kind}`)}
+              description={t(`typeHints.${kind}`)}
+            />
           ))}
         </Stack>
       </Radio.Group>
@@ -34,7 +50,12 @@ export function NewKeyForm({ onCancel, onIssued }: KeyFormProps) {
             {({ items }) => (
               <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs" mt={4}>
                 {items.map(({ name, description }) => (
-                  <Checkbox key={name} value={name} label={serverText(description)} description={name} />
+                  <Checkbox
+                    key={name}
+                    value={name}
+                    label={serverText(description)}
+                    description={name}
+                  />
                 ))}
               </SimpleGrid>
             )}
@@ -49,13 +70,24 @@ export function RotationForm({ id, onCancel, onIssued }: KeyFormProps & { id: st
   const { t } = useTranslation("keys");
   const form = useApiForm({
     initialValues: { overlap: "day" as keyof typeof OVERLAPS },
-    submit: ({ overlap }) => dataOf(api.POST("/api/keys/{id}/rotate", { params: { path: { id } }, body: { overlap_seconds: OVERLAPS[overlap] } })),
+    submit: ({ overlap }) =>
+      dataOf(
+        api.POST("/api/keys/{id}/rotate", {
+          params: { path: { id } },
+          body: { overlap_seconds: OVERLAPS[overlap] },
+        }),
+      ),
     onSuccess: onIssued,
   });
   return (
     <Form form={form} onCancel={onCancel} submitLabel={t("rotate")}>
       <Text>{t("rotateHint")}</Text>
-      <Select label={t("overlap")} allowDeselect={false} data={Object.keys(OVERLAPS).map((value) => ({ value, label: t(`overlaps.${value}`) }))} {...form.getInputProps("overlap")} />
+      <Select
+        label={t("overlap")}
+        allowDeselect={false}
+        data={Object.keys(OVERLAPS).map((value) => ({ value, label: t(`overlaps.${value}`) }))}
+        {...form.getInputProps("overlap")}
+      />
     </Form>
   );
 }

@@ -5,5 +5,14 @@ const permission = "keys:manage";
 
 export default {
   routes: [{ path: "/settings/keys", page: () => import("./Keys"), permission }],
-  nav: [{ to: "/settings/keys", label: "keys:title", icon: KeyRound, group: "settings", order: 60, permission }],
+  nav: [
+    {
+      to: "/settings/keys",
+      label: "keys:title",
+      icon: KeyRound,
+      group: "settings",
+      order: 60,
+      permission,
+    },
+  ],
 } satisfies Feature;

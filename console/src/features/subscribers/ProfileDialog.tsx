@@ -2,20 +2,35 @@ import { Modal, SimpleGrid, TagsInput, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import TimezoneWidget from "@/features/settings/TimezoneWidget";
-import { $api, ApiError, api, Form, isFound, KeyValueEditor, type Schemas, useApiForm, useGo, useSession } from "@/kit";
+import {
+  $api,
+  ApiError,
+  api,
+  Form,
+  isFound,
+  KeyValueEditor,
+  type Schemas,
+  useApiForm,
+  useGo,
+  useSession,
+} from "@/kit";
 
 type Subscriber = Schemas["Subscriber"];
 type Values = Record<string, unknown>;
 
 export function useKnownTags() {
   const enabled = useSession().can("workflows:read");
-  return $api.useQuery("get", "/api/vocabulary", {}, { enabled, staleTime: 60_000 }).data?.tags ?? [];
+  return (
+    $api.useQuery("get", "/api/vocabulary", {}, { enabled, staleTime: 60_000 }).data?.tags ?? []
+  );
 }
 
 /** Only what was edited is sent, so that what a workflow has changed meanwhile is not undone. */
 function edited(before: Values, after: Values): Values {
   const names = Object.keys({ ...before, ...after });
-  const changed = names.filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
+  const changed = names.filter(
+    (name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]),
+  );
   return Object.fromEntries(changed.map((name) => [name, after[name] ?? null]));
 }
 
@@ -29,7 +44,13 @@ interface DialogProps {
 export function ProfileDialog({ opened, onClose, subscriber }: DialogProps) {
   const { t } = useTranslation("subscribers");
   return (
-    <Modal opened={opened} onClose={onClose} size="lg" closeOnClickOutside={false} title={t(subscriber ? "editProfile" : "addOne")}>
+    <Modal
+      opened={opened}
+      onClose={onClose}
+      size="lg"
+      closeOnClickOutside={false}
+      title={t(subscriber ? "editProfile" : "addOne")}
+    >
       <ProfileForm subscriber={subscriber} onClose={onClose} />
     </Modal>
   );
@@ -58,7 +79,10 @@ function ProfileForm({ subscriber, onClose }: Omit<DialogProps, "opened">) {
       }
       const { external_id: _id, tags, ...body } = edited(before, values);
       if (body.attributes) body.attributes = edited(before.attributes, values.attributes);
-      await api.PUT("/api/subscribers/{external_id}", { params, body: subscriber ? body : { ...body, tags: values.tags } });
+      await api.PUT("/api/subscribers/{external_id}", {
+        params,
+        body: subscriber ? body : { ...body, tags: values.tags },
+      });
       if (subscriber && tags) {
         const add = values.tags.filter((tag) => !before.tags.includes(tag));
         const remove = before.tags.filter((tag) => !values.tags.includes(tag));
@@ -71,15 +95,42 @@ function ProfileForm({ subscriber, onClose }: Omit<DialogProps, "opened">) {
   });
   return (
     <Form form={form} onCancel={onClose}>
-      {!subscriber && <TextInput label={t("externalId")} description={t("externalIdHint")} required pattern=".*\S.*" data-autofocus {...form.getInputProps("external_id")} />}
+      {!subscriber && (
+        <TextInput
+          label={t("externalId")}
+          description={t("externalIdHint")}
+          required
+          pattern=".*\S.*"
+          data-autofocus
+          {...form.getInputProps("external_id")}
+        />
+      )}
       <TextInput label={t("name")} {...form.getInputProps("name")} />
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
         <TextInput label={t("email")} inputMode="email" {...form.getInputProps("email")} />
-        <TextInput label={t("phone")} type="tel" placeholder="+502 5555 0101" {...form.getInputProps("phone")} />
-        <TimezoneWidget input={{ label: t("timezone"), error: form.errors.timezone }} value={form.values.timezone} onChange={(zone) => form.setFieldValue("timezone", zone ?? "")} />
-        <TextInput label={t("locale")} placeholder="es, en, pt-BR" {...form.getInputProps("locale")} />
+        <TextInput
+          label={t("phone")}
+          type="tel"
+          placeholder="+502 5555 0101"
+          {...form.getInputProps("phone")}
+        />
+        <TimezoneWidget
+          input={{ label: t("timezone"), error: form.errors.timezone }}
+          value={form.values.timezone}
+          onChange={(zone) => form.setFieldValue("timezone", zone ?? "")}
+        />
+        <TextInput
+          label={t("locale")}
+          placeholder="es, en, pt-BR"
+          {...form.getInputProps("locale")}
+        />
       </SimpleGrid>
-      <TagsInput label={t("tags")} data={useKnownTags()} limit={10} {...form.getInputProps("tags")} />
+      <TagsInput
+        label={t("tags")}
+        data={useKnownTags()}
+        limit={10}
+        {...form.getInputProps("tags")}
+      />
       <KeyValueEditor label={t("attributes")} {...form.getInputProps("attributes")} />
     </Form>
   );

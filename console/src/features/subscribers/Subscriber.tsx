@@ -2,7 +2,20 @@ import { Badge, Button, Grid, Stack, Tabs, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { Pencil } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { $api, Details, Loaded, PageHeader, type Schemas, Section, Slot, Time, usePathParams, useQueryParams, useSession, useSlot } from "@/kit";
+import {
+  $api,
+  Details,
+  Loaded,
+  PageHeader,
+  type Schemas,
+  Section,
+  Slot,
+  Time,
+  usePathParams,
+  useQueryParams,
+  useSession,
+  useSlot,
+} from "@/kit";
 import { History } from "./History";
 import { ProfileDialog } from "./ProfileDialog";
 import { Tags } from "./Tags";
@@ -53,13 +66,20 @@ function Profile({ subscriber }: { subscriber: Schemas["Subscriber"] }) {
                   [t("phone"), subscriber.phone],
                   [t("timezone"), subscriber.timezone],
                   [t("locale"), subscriber.locale],
-                  [t("tags"), subscriber.tags.length ? <Tags key="tags" tags={subscriber.tags} /> : null],
+                  [
+                    t("tags"),
+                    subscriber.tags.length ? <Tags key="tags" tags={subscriber.tags} /> : null,
+                  ],
                   [t("created"), <Time key="created" at={subscriber.created_at} exact />],
                 ]}
               />
             </Section>
             <Section title={t("attributes")}>
-              {attributes.length ? <Details items={attributes.map(([name, value]) => [name, inWords(value)])} /> : <Text c="dimmed">{t("noAttributes")}</Text>}
+              {attributes.length ? (
+                <Details items={attributes.map(([name, value]) => [name, inWords(value)])} />
+              ) : (
+                <Text c="dimmed">{t("noAttributes")}</Text>
+              )}
             </Section>
             <Slot name="subscriber.cards" props={{ subscriber }} />
           </Stack>
@@ -75,7 +95,12 @@ function Profile({ subscriber }: { subscriber: Schemas["Subscriber"] }) {
               ))}
             </Tabs.List>
             <Tabs.Panel value={shownTab}>
-              <Slot name="subscriber.tabs" id={shownTab} props={{ subscriber }} fallback={<History externalId={subscriber.external_id} />} />
+              <Slot
+                name="subscriber.tabs"
+                id={shownTab}
+                props={{ subscriber }}
+                fallback={<History externalId={subscriber.external_id} />}
+              />
             </Tabs.Panel>
           </Tabs>
         </Grid.Col>

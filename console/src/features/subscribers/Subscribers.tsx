@@ -2,7 +2,18 @@ import { Autocomplete, Button, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { Plus, Tag, UsersRound } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { PagedTable, PageHeader, SearchInput, Slot, SubscriberLink, Time, Toolbar, useGo, useQueryParams, useSession } from "@/kit";
+import {
+  PagedTable,
+  PageHeader,
+  SearchInput,
+  Slot,
+  SubscriberLink,
+  Time,
+  Toolbar,
+  useGo,
+  useQueryParams,
+  useSession,
+} from "@/kit";
 import { ProfileDialog, useKnownTags } from "./ProfileDialog";
 import { Tags } from "./Tags";
 
@@ -18,10 +29,33 @@ export default function Subscribers() {
   );
   return (
     <>
-      <PageHeader title={t("title")} description={t("description")} actions={<><Slot name="subscribers.actions" />{add}</>} />
+      <PageHeader
+        title={t("title")}
+        description={t("description")}
+        actions={
+          <>
+            <Slot name="subscribers.actions" />
+            {add}
+          </>
+        }
+      />
       <Toolbar>
-        <SearchInput value={search} onChange={(text) => setParams({ search: text })} placeholder={t("findSubscriber")} />
-        <Autocomplete w={180} aria-label={t("tag")} placeholder={t("tag")} leftSection={<Tag size={15} />} clearable data={useKnownTags()} limit={20} defaultValue={tag} onChange={(text) => setParams({ tag: text })} />
+        <SearchInput
+          value={search}
+          onChange={(text) => setParams({ search: text })}
+          placeholder={t("findSubscriber")}
+        />
+        <Autocomplete
+          w={180}
+          aria-label={t("tag")}
+          placeholder={t("tag")}
+          leftSection={<Tag size={15} />}
+          clearable
+          data={useKnownTags()}
+          limit={20}
+          defaultValue={tag}
+          onChange={(text) => setParams({ tag: text })}
+        />
       </Toolbar>
       <PagedTable
         label={t("title")}

@@ -8,5 +8,14 @@ export default {
     { path: "/subscribers", page: () => import("./Subscribers"), permission },
     { path: "/subscribers/$id", page: () => import("./Subscriber"), permission },
   ],
-  nav: [{ to: "/subscribers", label: "subscribers:title", icon: UsersRound, group: "audience", order: 0, permission }],
+  nav: [
+    {
+      to: "/subscribers",
+      label: "subscribers:title",
+      icon: UsersRound,
+      group: "audience",
+      order: 0,
+      permission,
+    },
+  ],
 } satisfies Feature;
