@@ -1,0 +1,79 @@
+from tests.support.documents import email, workflow
+from tests.support.sending import statuses
+
+RECEIPT = {"subject": "Receipt", "html": "<p>{{ trigger.data.total }}</p>"}
+
+
+async def test_a_single_send_is_transactional_and_lands_in_the_history(api):
+    await api.add_people(1)
+    await api.put("/subscribers/p0/consent", {"subscribed": False})
+    body = {"subscriber": "p0", "message": RECEIPT, "data": {"total": "<12>"}}
+    for _ in range(2):
+        queued = await api.post("/messages", body, headers={"Idempotency-Key": "order-1"})
+    await api.settle()
+    assert await api.messages(subscriber="p0") == [
+        {"subject": "Receipt", "html": "<p>&lt;12&gt;</p>"}
+    ]
+    assert (await api.get(f"/executions/{queued['execution_id']}"))["status"] == "completed"
+
+    queued = await api.post("/messages", body | {"message": RECEIPT | {"transactional": False}})
+    await api.settle()
+    assert await statuses(api, execution=queued["execution_id"]) == {"skipped": 1}
+
+
+async def test_a_batch_gives_each_recipient_their_own_data(api):
+    await api.add_people(2)
+    recipients = [
+        {"subscriber": "p0", "data": {"total": 1}},
+        {"subscriber": "p0", "data": {"total": 2}},
+        {"subscriber": "p1", "to": "work@example.com", "data": {"total": 3}},
+        {"to": "guest@example.com", "data": {"total": 4}},
+    ]
+    await api.post("/messages/batch", {"message": RECEIPT, "recipients": recipients})
+    await api.settle()
+    assert [one["html"] for one in await api.messages()] == [f"<p>{n}</p>" for n in (1, 2, 3, 4)]
+    addresses = [one["address"].partition("@")[0] for one in await api.items("/deliveries")]
+    assert addresses == ["guest", "work", "p0", "p0"]
+
+
+async def test_a_faulty_send_names_the_field_and_queues_nothing(api, new_project):
+    async def fault(path, body, client=api):
+        return (await client.post(path, body, expect=422))["errors"][0]["path"]
+
+    await api.add_people(1)
+    good = {"subscriber": "p0", "message": RECEIPT}
+    assert (
+        await fault("/messages", good | {"message": RECEIPT | {"html": "{% if"}}) == "message.html"
+    )
+    assert await fault("/messages", good | {"channel": "sms", "message": {}}) == "message.body"
+    assert await fault("/messages", good | {"channel": "sms", "to": "a@example.com"}) == "to"
+    batch = {"message": RECEIPT, "recipients": [{"subscriber": "p0"}, {"subscriber": "nobody"}]}
+    assert await fault("/messages/batch", batch) == "recipients.1.subscriber"
+    live = await new_project(is_test=False)
+    no_connector = {"to": "a@example.com", "message": RECEIPT}
+    assert await fault("/messages", no_connector, live) == "message.connector"
+    await api.post("/messages", good, key=api.project.public_key, expect=403)
+    assert await api.items("/executions") == []
+
+
+async def test_the_workflow_behind_sends_cannot_be_seen_or_changed(api):
+    await api.post("/messages", {"to": "a@example.com", "message": RECEIPT})
+    assert await api.items("/workflows") == []
+    await api.delete("/workflows/(messages)", expect=409)
+    await api.post("/workflows/(messages)/publish", expect=409)
+    await api.post("/workflows/(messages)/executions", expect=409)
+
+
+async def test_a_transactional_send_goes_ahead_of_a_queued_campaign(api, mail):
+    await api.put("/connectors/mail", mail.connector(security="starttls"))
+    await api.add_people(150)
+    await api.publish(workflow(email()))
+    await api.start()
+    await api.settle()
+    await api.post(
+        "/messages", {"to": "reset@example.com", "message": RECEIPT, "data": {"total": 1}}
+    )
+    await api.settle()
+    await api.put("/connectors/mail", mail.connector(connections=1))
+    await api.settle()
+    assert (mail.recipients[0], len(mail.recipients)) == ("reset@example.com", 151)
