@@ -25,3 +25,16 @@ bench: .venv/installed
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
 	touch $@
+
+.PHONY: generated hooks release
+
+generated: .venv/installed
+	$(BIN)/python scripts/reference.py
+	$(BIN)/python scripts/sdks.py
+
+hooks: .venv/installed
+	$(BIN)/pre-commit install
+
+release: .venv/installed
+	$(BIN)/cz bump --yes
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .

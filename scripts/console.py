@@ -25,7 +25,7 @@ def _node_is_suitable() -> bool:
 
 
 @cache
-def _path_with_node() -> str:
+def path_with_node() -> str:
     if _node_is_suitable():
         return os.environ["PATH"]
     from platformdirs import user_cache_path
@@ -45,7 +45,7 @@ def _path_with_node() -> str:
 
 
 def npm(*arguments: str) -> int:
-    environment = os.environ | {"PATH": _path_with_node()}
+    environment = os.environ | {"PATH": path_with_node()}
     return subprocess.run(["npm", *arguments], cwd=CONSOLE, env=environment).returncode
 
 

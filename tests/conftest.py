@@ -1,23 +1,20 @@
 """One real PostgreSQL and one real server per test process; each test gets a project of its own."""
 
-import asyncio
-import socket
 import tempfile
 from pathlib import Path
 
 import pytest
-import uvicorn
 from hypothesis import settings as hypothesis_settings
 
-from rumbo.app import create_app
 from rumbo.db.embedded import with_database
-from rumbo.db.migrate import migrate
-from rumbo.db.runtime import Runtime
 from rumbo.features import load_features
 from rumbo.settings import Settings
 from tests.support.api import Api
 from tests.support.mail import MailServer
 from tests.support.receiver import Receiver
+from tests.support.servers import listening, migrated, serving
+
+pytest_plugins = ["tests.support.browser"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -26,8 +23,8 @@ load_features(routes=True)
 
 @pytest.fixture(scope="session")
 def listener():
-    with socket.create_server(("127.0.0.1", 0)) as listening:
-        yield listening
+    with listening() as socket:
+        yield socket
 
 
 @pytest.fixture(scope="session")
@@ -46,22 +43,15 @@ def settings(listener):
 
 @pytest.fixture(scope="session")
 async def runtime(settings):
-    async with Runtime.open(settings) as opened:
-        await migrate(opened.access)
+    async with migrated(settings) as opened:
         yield opened
 
 
 @pytest.fixture(scope="session")
 async def server(runtime, listener):
     """The API's address. No worker runs: `api.settle()` and `api.advance()` do the work."""
-    config = uvicorn.Config(
-        create_app(runtime), log_config=None, lifespan="off", timeout_keep_alive=600
-    )
-    web = uvicorn.Server(config)
-    serving = asyncio.create_task(web.serve([listener]))
-    yield runtime.settings.public_url
-    web.should_exit = web.force_exit = True
-    await serving
+    async with serving(runtime, listener) as url:
+        yield url
 
 
 @pytest.fixture

@@ -21,12 +21,16 @@ NOT_OF_A_PROJECT = {
     "pgqueuer_statistics",
 }
 ACROSS_PROJECTS = {
+    "projects/system.py",
     "work/sweep.py",
     "members/accounts.py",
     "web/idempotency.py",
     "runs/counts.py",
     "runs/executions.py",
     "delivery/leases.py",
+    "billing/operator_routes.py",
+    "hosting/alerts.py",
+    "site/status.py",
     "delivery/totals.py",
     "delivery/callbacks.py",
 }
@@ -95,7 +99,7 @@ def test_only_the_listed_modules_look_across_projects():
     users = {
         str(file.relative_to(source))
         for file in source.rglob("*.py")
-        if re.search(r"\.across_projects\(", file.read_text())
+        if re.search(r"\.(across_projects|visiting)\(", file.read_text())
     }
     assert users == ACROSS_PROJECTS
 

@@ -10,6 +10,8 @@ export interface Restricted {
   permission?: string;
   /** Shown in test projects only. */
   testOnly?: boolean;
+  /** Shown only in the system project, which is the operator's. */
+  systemOnly?: boolean;
 }
 
 export interface Screen extends Restricted {

@@ -5,6 +5,7 @@ import { ApiError, api, dataOf, sessionHeaders } from "@/api/client";
 import { ErrorState } from "@/kit/states";
 import type { Restricted } from "./registry";
 
+const SYSTEM_PROJECT = "00000000-0000-4000-8000-000000000001";
 const PROJECT = "rumbo.project";
 
 /** Each tab keeps its own project. A new one starts where a link says, or where the last one was. */
@@ -27,8 +28,9 @@ async function loadSession() {
   for (const storage of [sessionStorage, localStorage])
     storage.setItem(PROJECT, session.project.id);
   const can = (permission: string) => session.permissions.includes(permission);
-  const allows = ({ permission, testOnly }: Restricted) =>
-    (!permission || can(permission)) && (!testOnly || session.project.is_test);
+  const allows = ({ permission, testOnly, systemOnly }: Restricted) =>
+    (!permission || can(permission)) && (!testOnly || session.project.is_test) &&
+    (!systemOnly || session.project.id === SYSTEM_PROJECT);
   return { ...session, can, allows, switchProject };
 }
 

@@ -40,7 +40,6 @@ def _asset(name: str, compressed: bool) -> bytes:
     return gzip.compress(content) if compressed else content
 
 
-@router.api_route("/", methods=["GET", "HEAD"])
 @router.get("/console")
 async def lead_to_console() -> Response:
     return RedirectResponse("/console/")

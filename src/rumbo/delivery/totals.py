@@ -9,6 +9,8 @@ from rumbo.work.sweep import every
 
 # Every time zone's midnight falls on a quarter of an hour.
 _QUARTER = 900
+# Sends are also counted by the first of these, in seconds, within which they left.
+DELAY_STEPS = (1, 5, 15, 60, 300, 900, 3_600)
 _MEASURES = {
     **dict.fromkeys(("sent", "delivered", "read"), "sent"),
     **dict.fromkeys(("dead", "bounced"), "failed"),
@@ -25,6 +27,10 @@ async def count_moves(
         for status, change in ((before, -amount), (after, amount)):
             if measure := _MEASURES.get(status or ""):
                 tally[quarter, channel, measure] += change
+        if _MEASURES.get(after or "") == "sent" != _MEASURES.get(before or ""):
+            delay = (tx.now - created_at).total_seconds()
+            for step in [step for step in DELAY_STEPS if delay <= step][:1]:
+                tally[quarter, channel, f"within {step}"] += amount
     await tx.write(
         """
         INSERT INTO delivery_totals (quarter, channel, measure, amount)

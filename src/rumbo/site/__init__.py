@@ -1,0 +1,1 @@
+"""The public face: landing page, manual, blog, legal pages and status."""
