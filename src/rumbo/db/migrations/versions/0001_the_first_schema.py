@@ -506,6 +506,15 @@ def upgrade() -> None:
         postgresql_where=sa.text("retired_at IS NULL"),
     )
     op.create_table(
+        "feed_readings",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("readings", sa.JSON(), nullable=False),
+        sa.Column("read_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("feed_readings_pk")),
+    )
+    op.create_table(
         "idempotency_keys",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -650,6 +659,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "key", name=op.f("objects_pk")),
     )
     op.create_table(
+        "open_alerts",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("project_id", "subject", name=op.f("open_alerts_pk")),
+    )
+    op.create_table(
         "opt_outs",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -664,6 +687,23 @@ def upgrade() -> None:
         sa.Column("email", sa.Text(), nullable=False),
         sa.Column("salt", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("email", name=op.f("password_salts_pk")),
+    )
+    op.create_table(
+        "plans",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "key", name=op.f("plans_pk")),
+    )
+    op.create_table(
+        "platform_settings",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("platform_settings_pk")),
     )
     op.create_table(
         "projects",
@@ -940,6 +980,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "id", name=op.f("signing_secrets_pk")),
     )
     op.create_table(
+        "site_pages",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("slug", sa.Text(), nullable=False),
+        sa.Column("draft", sa.JSON(), nullable=False),
+        sa.Column("published", sa.JSON(), nullable=True),
+        sa.Column("published_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("project_id", "kind", "slug", name=op.f("site_pages_pk")),
+    )
+    op.create_table(
         "started_items",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -1017,6 +1069,20 @@ def upgrade() -> None:
         ["project_id", "id"],
         unique=False,
         postgresql_where=sa.text("id > 0"),
+    )
+    op.create_table(
+        "subscriptions",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("stripe_id", sa.Text(), nullable=False),
+        sa.Column("customer", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("price", sa.Text(), nullable=False),
+        sa.Column("period_ends_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("cancelling", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "stripe_id", name=op.f("subscriptions_pk")),
     )
     op.create_table(
         "suppressions",
@@ -1193,6 +1259,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("topics_pk")),
     )
     op.create_index("topics_by_key", "topics", ["project_id", "key"], unique=True)
+    op.create_table(
+        "usage",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("measure", sa.Text(), nullable=False),
+        sa.Column("period", sa.Text(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "measure", "period", name=op.f("usage_pk")),
+    )
     op.create_table(
         "workflow_versions",
         sa.Column(
