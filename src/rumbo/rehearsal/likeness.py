@@ -46,13 +46,16 @@ class Likeness:
             if type(node.action).chance is not Action.chance
         ]
         actions = [node.action for node in program.nodes]
-        reads_segments = any(path[:2] == SEGMENTS for path in program.paths)
+        reads_segments = any(path[:2] == SEGMENTS for path in program.paths_with_borrowed(world))
         segments = world.catalog["segment"] if reads_segments else None
         configs = [program.trigger, program.document.exit, program.document.goal, actions, segments]
         self._answers = [
             (path, _answering(predicates, world.now))
             for path, predicates in self._sort_predicates(configs).items()
         ]
+        if any(len(saved.contents) > 1 for saved in world.catalog.get("template", {}).values()):
+            # It picks the variant, and each reads values of its own.
+            self._whole.add(("locale",))
         for action in actions:
             content = getattr(action, "content", None)
             late = content.parts.values() if isinstance(content, Content) else ()

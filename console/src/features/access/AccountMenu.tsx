@@ -1,4 +1,4 @@
-import { ActionIcon, Avatar, Menu, Text } from "@mantine/core";
+import { ActionIcon, Menu, Text } from "@mantine/core";
 import { CircleUser, LogOut } from "lucide-react";
 import { useEffect, useEffectEvent } from "react";
 import { useTranslation } from "react-i18next";
@@ -34,8 +34,8 @@ export default function AccountMenu() {
   return (
     <Menu position="bottom-end" width={240}>
       <Menu.Target>
-        <ActionIcon size="lg" radius="xl" aria-label={t("account")}>
-          <Avatar name={member.name} color="brand" size={30} aria-hidden />
+        <ActionIcon size="lg" aria-label={t("account")}>
+          <CircleUser size={20} />
         </ActionIcon>
       </Menu.Target>
       <Menu.Dropdown>
