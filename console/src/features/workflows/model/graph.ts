@@ -123,12 +123,10 @@ function explore({ nodes, edges }: Omit<Graph, "roots">): Graph {
     }
     trail.delete(id);
   }
-  const roots = [];
   for (const { id } of [...nodes.filter((node) => !into(node.id).length), ...nodes]) {
-    if (order.has(id)) continue;
-    roots.push(id);
-    visit(id);
+    if (!order.has(id)) visit(id);
   }
+  const roots = [...order.keys()].filter((id) => into(id).every((edge) => edge.loop));
   const rank = (node: GraphNode) => order.get(node.id) as number;
   return { nodes: [...nodes].sort((a, b) => rank(a) - rank(b)), edges, roots };
 }
