@@ -33,16 +33,13 @@ export async function createWorkflow(body: Json & { name: string }) {
 export function NewWorkflow({ onClose }: { onClose: () => void }) {
   const { t } = useTranslation("workflows");
   const go = useGo();
-  const [choice, setChoice] = useState({
-    value: "manual",
-    beginning: { trigger: { type: "manual" } } as Beginning,
-  });
+  const [beginning, setBeginning] = useState<Beginning>({ trigger: { type: "manual" } });
   const form = useApiForm({
     initialValues: { name: "" },
     submit: ({ name }) =>
       createWorkflow({
         name: name.trim(),
-        ...choice.beginning,
+        ...beginning,
         steps: [{ id: "start", actions: [] }],
       }),
     onSuccess: ({ key }) => go("/workflows/$key", { params: { key } }),
@@ -63,8 +60,7 @@ export function NewWorkflow({ onClose }: { onClose: () => void }) {
           {(definitions) => (
             <TriggerSelect
               definitions={definitions}
-              value={choice.value}
-              onChange={(beginning, value) => setChoice({ value, beginning })}
+              type={beginning.trigger.type} onChange={setBeginning}
             />
           )}
         </Loaded>

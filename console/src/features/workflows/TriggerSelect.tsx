@@ -9,27 +9,35 @@ export type Beginning = Json & { trigger: Trigger };
 
 interface SelectProps {
   definitions: Definitions;
-  /** A trigger's type, or the id of one of its presets. */
-  value: string;
-  onChange: (beginning: Beginning, value: string) => void;
+  type: string;
+  onChange: (beginning: Beginning) => void;
   disabled?: boolean;
 }
 
-export function TriggerSelect({ definitions, value, onChange, disabled }: SelectProps) {
+export function TriggerSelect({ definitions, type, onChange, disabled }: SelectProps) {
   const { t } = useTranslation("workflows");
-  const kinds = Object.values(definitions.triggers).flatMap((one) =>
-    one ? { value: one.type, label: serverText(one.label) } : [],
-  );
-  const description = definitions.triggers[value]?.description;
+  const { triggers, triggerPresets } = definitions;
+  const labelOf = (name: unknown) => serverText(triggers[String(name)]?.label ?? "");
+  const kinds = Object.keys(triggers).map((value) => ({ value, label: labelOf(value) }));
+  const presets = triggerPresets.map(({ id, label, trigger }) => ({
+    value: `preset:${id}`,
+    label: `${labelOf(trigger.type)}: ${serverText(label)}`,
+  }));
+  function choose(value: string) {
+    const preset = triggerPresets.find(({ id }) => value === `preset:${id}`);
+    if (preset) onChange({ trigger: preset.trigger as Trigger, reentry: preset.reentry });
+    else if (value !== type) onChange({ trigger: { type: value } });
+  }
   return (
     <Select
       label={t("trigger.label")}
-      description={description && serverText(description).replaceAll("`", "")}
+      description={serverText(triggers[type]?.description ?? "").replaceAll("`", "")}
       allowDeselect={false}
-      maxDropdownHeight={360}
-      data={kinds}
-      {...{ value, disabled }}
-      onChange={(type) => type && onChange({ trigger: { type } }, type)}
+      maxDropdownHeight={440}
+      data={[...kinds, { group: t("trigger.presets"), items: presets }]}
+      value={type}
+      disabled={disabled}
+      onChange={(value) => value && choose(value)}
     />
   );
 }

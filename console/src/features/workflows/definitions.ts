@@ -11,20 +11,23 @@ export interface Definitions {
   actions: Record<string, ActionDefinition | undefined>;
   triggers: Record<string, TriggerDefinition | undefined>;
   presets: Preset[];
+ triggerPresets: Schemas["TriggerPreset"][];
   document: Schema;
 }
 
 async function load(): Promise<Definitions> {
-  const [actions, triggers, presets, document] = await Promise.all([
+  const [actions, triggers, presets, triggerPresets, document] = await Promise.all([
     dataOf(api.GET("/api/workflows/action-schemas")),
     dataOf(api.GET("/api/workflows/trigger-schemas")),
     dataOf(api.GET("/api/workflows/action-presets")),
-    dataOf(api.GET("/api/drafts/schema")),
+    dataOf(api.GET("/api/workflows/trigger-presets")),
+ dataOf(api.GET("/api/drafts/schema")),
   ]);
   return {
     actions: Object.fromEntries(actions.items.map((one) => [one.action_type, one])),
     triggers: Object.fromEntries(triggers.items.map((one) => [one.type, one])),
     presets: presets.items,
+ triggerPresets: triggerPresets.items,
     document,
   };
 }

@@ -2,11 +2,11 @@ import { Alert, Button, Stack } from "@mantine/core";
 import { ChevronDown, ChevronRight, CircleAlert, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { humanize, type JsonSchema, SchemaForm } from "@/kit";
+import {  type JsonSchema, SchemaForm } from "@/kit";
 import type { Json } from "../model/document";
 import { advancedFields } from "../words/cards";
 import { lookOf } from "../words/looks";
-import { formSchema } from "./formSchema";
+import { fieldTitle, formSchema } from "./formSchema";
 import type { Problem } from "./problems";
 
 interface FormProps {
@@ -31,7 +31,7 @@ export function ProblemNotes({ problems }: { problems: Problem[] }) {
       color={severity === "error" ? "red" : "yellow"}
       icon={severity === "error" ? <CircleAlert size={16} /> : <TriangleAlert size={16} />}
     >
-      {path && path !== "action_type" && <b>{humanize(path.split(".")[0])}: </b>}
+      {path && path !== "action_type" && <b>{fieldTitle(path.split(".")[0])}: </b>}
       {message}
     </Alert>
   ));
@@ -52,11 +52,12 @@ export function ConfigForm({
   const schema = useMemo(() => formSchema(given), [given]);
   const names = Object.keys(schema.properties ?? {});
   const fieldOf = (problem: Problem) => problem.path.split(".")[0];
-  const unused = (lookOf(type).unused?.(value) ?? []).filter((name) => value[name] == null);
+  const isFilled = (name: string) => String(value[name] ?? "") !== "";
+ const unused = (lookOf(type).unused?.(value) ?? []).filter((name) => !isFilled(name));
   const shown = names.filter((name) => !omit.includes(name) && !unused.includes(name));
   const advanced = advancedFields(type, schema).filter((name) => shown.includes(name));
   const faults = problems.filter((one) => one.severity === "error" && shown.includes(fieldOf(one)));
-  const [wanted, setWanted] = useState(() => advanced.some((name) => value[name] != null));
+  const [wanted, setWanted] = useState(() => advanced.some(isFilled));
   const opened = wanted || faults.some((one) => advanced.includes(fieldOf(one)));
 
   // A cleared field leaves the document, unless null means something there.

@@ -4,7 +4,9 @@ import { useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { Definitions, Preset } from "../definitions";
 import { Canvas } from "../graph/Canvas";
-import { GOTO, locate, TRIGGER } from "../model/document";
+import { WAIT_A_DAY } from "../widgets/ReplyWidget";
+import { lookOf } from "../words/looks";
+import { cardAt, GOTO, locate, TRIGGER } from "../model/document";
 import { insert, isEndOfLane, move, newCard } from "../model/edits";
 import type { Place } from "../model/graph";
 import { SidePanel } from "../SidePanel";
@@ -61,7 +63,13 @@ export function Editor({ draft, definitions, problems, editable, chosen, onChoos
     const filled = Object.entries(preset.config).filter(
       ([, value]) => value !== "" && value !== null,
     );
-    const card = newCard(preset.action_type, Object.fromEntries(filled), registry);
+    const previous = "step" in place ? cardAt(doc, { ...place, index: place.index - 1 }) : undefined;
+    const config = {
+      ...(registry[preset.action_type]?.response_policy_default && { response_policy: WAIT_A_DAY }),
+      ...Object.fromEntries(filled),
+      ...lookOf(preset.action_type).begin?.(previous),
+    };
+    const card = newCard(preset.action_type, config, registry);
     draft.edit((now) => insert(now, registry, place, card));
     chooseFromPanel([card.uid], card.uid);
   }

@@ -1,4 +1,4 @@
-import { Button, Stack, Text, TextInput, UnstyledButton } from "@mantine/core";
+import { Button, SimpleGrid, Stack, Text, TextInput, Tooltip, UnstyledButton } from "@mantine/core";
 import { ClipboardPaste, Search } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -45,7 +45,7 @@ export function Palette({ presets, onPick, onPaste, onClose }: PaletteProps) {
         </Button>
       }
     >
-      <Stack>
+      <Stack gap="sm">
         <TextInput
           autoFocus
           type="search"
@@ -59,29 +59,19 @@ export function Palette({ presets, onPick, onPaste, onClose }: PaletteProps) {
         {!groups.length && <Text c="dimmed">{t("noMatches")}</Text>}
         {groups.map(({ category, items }) => (
           <section key={category} aria-label={t(`categories.${category}`)}>
-            <Text size="xs" fw={600} c="dimmed" mb={4} px={8}>
+            <Text size="xs" fw={600} c="dimmed" mb={2} px={8}>
               {t(`categories.${category}`)}
             </Text>
-            {items.map((preset) => (
-              <UnstyledButton
-                key={preset.id}
-                className={classes.choice}
-                aria-label={serverText(preset.label)}
-                title={serverText(preset.description)}
-                data-first={preset === first || undefined}
-                onClick={() => onPick(preset)}
-              >
-                <PresetIcon preset={preset} size={32} />
-                <Stack component="span" gap={0} miw={0}>
-                  <Text span fw={500} lh={1.35}>
-                    {serverText(preset.label)}
-                  </Text>
-                  <Text span size="xs" c="dimmed" truncate>
-                    {serverText(preset.description)}
-                  </Text>
-                </Stack>
-              </UnstyledButton>
-            ))}
+<SimpleGrid cols={2} spacing={0} verticalSpacing={0}>
+{items.map((preset) => (
+<Tooltip key={preset.id} label={serverText(preset.description).replaceAll("`", "")} multiline maw={280} events={{ hover: true, focus: true, touch: false }}>
+<UnstyledButton className={classes.choice} py={4} data-first={preset === first || undefined} onClick={() => onPick(preset)}>
+<PresetIcon preset={preset} size={26} />
+<Text span lh={1.2}>{serverText(preset.label)}</Text>
+</UnstyledButton>
+</Tooltip>
+))}
+</SimpleGrid>
           </section>
         ))}
       </Stack>

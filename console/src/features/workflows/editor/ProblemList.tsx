@@ -1,7 +1,7 @@
 import { Stack, Text, UnstyledButton } from "@mantine/core";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { humanize } from "@/kit";
+import { fieldTitle } from "./formSchema";
 import type { Definitions } from "../definitions";
 import { type Doc, locate, TRIGGER } from "../model/document";
 import { actionTitle } from "../words/cards";
@@ -24,7 +24,7 @@ export function ProblemList({ problems, doc, definitions, onShow }: ListProps) {
     const where = card
       ? actionTitle(card.action_type, definitions)
       : t(place === TRIGGER ? "trigger.title" : "tabs.settings");
-    return path && path !== "action_type" ? `${where} · ${humanize(path.split(".")[0])}` : where;
+    return path && path !== "action_type" ? `${where} · ${fieldTitle(path.split(".")[0])}` : where;
   }
   return (
     <Stack gap={0}>

@@ -27,7 +27,7 @@ export function TriggerPanel({ draft, definitions, problems, disabled, onClose }
         <Stack>
           <TriggerSelect
             {...{ definitions, disabled }}
-            value={type}
+            type={type}
             onChange={(beginning) => draft.edit((doc) => ({ ...doc, ...beginning }))}
           />
           {given ? (

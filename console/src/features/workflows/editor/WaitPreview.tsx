@@ -1,18 +1,16 @@
 import { Stack, Text } from "@mantine/core";
-import { useDebouncedValue, useSessionStorage } from "@mantine/hooks";
+import { useDebouncedValue } from "@mantine/hooks";
 import { useTranslation } from "react-i18next";
-import { $api, formatDate, SubscriberPicker, serverText, useSession } from "@/kit";
+import { $api, formatDate, SubscriberPicker, serverText } from "@/kit";
 import type { Card } from "../model/document";
+import { useSampleSubscriber } from "./sample";
 import classes from "../workflows.module.css";
 
 /** When the wait would end for someone who reached it now. The server does the arithmetic. */
 export function WaitPreview({ card }: { card: Card }) {
   const { t } = useTranslation("workflows");
-  const { project } = useSession();
-  const [subscriber, setSubscriber] = useSessionStorage<string | null>({
-    key: `rumbo.sample.${project.id}`,
-    defaultValue: null,
-  });
+  
+  const [subscriber, setSubscriber] = useSampleSubscriber();
   const [{ action_type, config }] = useDebouncedValue(card, 250);
   const body = { action: { action_type, config }, subscriber };
   const { data, error } = $api.useQuery(

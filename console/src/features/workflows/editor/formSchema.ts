@@ -1,6 +1,6 @@
 /** Adjusts a config's schema to the editor's controls. */
 
-import type { JsonSchema } from "@/kit";
+import { humanize, type JsonSchema, serverText } from "@/kit";
 import { simplify } from "@/schema/prepare";
 import { unitField } from "../words/cards";
 
@@ -18,26 +18,37 @@ const TITLES: Record<string, string | undefined> = {
   html: "Body (HTML)",
   reentry: "Entering again",
   response_policy: "Wait for a reply",
+  employee_id: "Seller",
+  employee_ids: "Sellers",
+  recipient_employee_ids: "Recipients",
+  output_key: "Name for the result",
 };
+
+export const fieldTitle = (name: string) => (TITLES[name] ? serverText(TITLES[name]) : humanize(name));
+
+// Widgets that take a list as well as one value.
+const PLURAL = /^(event|member|member-id|role|segment|connector|template|workflow)$/;
+
+function adjustField(name: string, given: JsonSchema): JsonSchema {
+  const schema: JsonSchema = { ...adjust(given), title: TITLES[name] ?? given.title };
+  if (name === "response_policy") return { ...schema, "x-widget": "reply" };
+  if (Object.keys(given.properties ?? {}).join() === "duration,unit") {
+    return { ...given, "x-widget": "duration" };
+  }
+  // A constant that may be left out is a choice, too.
+  const { const: only, ...rest } = schema;
+  return only !== undefined && schema.nullable ? { ...rest, enum: [only] } : schema;
+}
 
 function adjust(schema: JsonSchema): JsonSchema {
   if (schema.items) {
-    const items = adjust(schema.items);
-    const shared =
-      items.properties || /^(liquid|step|path)/.test(items["x-widget"])
-        ? undefined
-        : items["x-widget"];
-    return { "x-widget": shared, ...schema, items };
+    const widget = schema.items["x-widget"];
+    return { ...(PLURAL.test(widget) && { "x-widget": widget }), ...schema, items: adjust(schema.items) };
   }
   if (!schema.properties) return schema;
-  const properties: JsonSchema = { ...schema.properties };
-  for (const name of Object.keys(properties)) {
-    if (!(name in properties)) continue;
-    const isPeriod = Object.keys(properties[name].properties ?? {}).join() === "duration,unit";
-    const field = isPeriod
-      ? { ...properties[name], "x-widget": "duration" }
-      : adjust(properties[name]);
-    properties[name] = { ...field, title: TITLES[name] ?? field.title };
+  const fields = Object.entries<JsonSchema>(schema.properties);
+  const properties = Object.fromEntries(fields.map(([name, one]) => [name, adjustField(name, one)]));
+  for (const [name] of fields) {
     const unit = name.endsWith("duration") && properties[unitField(name)];
     if (!unit) continue;
     properties[name] = { ...properties[name], "x-widget": "duration", "x-unit": unit };
@@ -48,13 +59,10 @@ function adjust(schema: JsonSchema): JsonSchema {
 
 export function formSchema(given: JsonSchema): JsonSchema {
   const schema = adjust(simplify(given, given));
-  // Inherited fields come first in a schema, but optional conditions belong after what they narrow.
-  const isLast = ([name]: [string, unknown]) =>
-    Number(
-      name === "conditions" &&
-        Object.keys(given.properties)[0] === name &&
-        !given.required?.includes(name),
-    );
-  const fields = Object.entries(schema.properties ?? {}).sort((a, b) => isLast(a) - isLast(b));
+  // Inherited fields come first in a schema, but these two belong after what they qualify.
+  const [first] = Object.keys(given.properties ?? {});
+  const rank = (name: string) =>
+    Number(name === "response_policy" || (name === first && name === "conditions" && !given.required?.includes(name)));
+  const fields = Object.entries(schema.properties ?? {}).sort(([a], [b]) => rank(a) - rank(b));
   return { ...schema, properties: Object.fromEntries(fields) };
 }

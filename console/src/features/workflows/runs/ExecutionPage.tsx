@@ -1,4 +1,4 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Button, Group, Tabs, Text } from "@mantine/core";
 import { useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import {
@@ -11,8 +11,7 @@ import {
   TextLink,
   Time,
   usePathParams,
-  useQueryParams,
-} from "@/kit";
+  useQueryParams, useSession } from "@/kit";
 import { type Definitions, useDefinitions } from "../definitions";
 import { Canvas } from "../graph/Canvas";
 import { ActionIconTile } from "../graph/icons";
@@ -24,6 +23,8 @@ import { actionTitle, cardSummary } from "../words/cards";
 import classes from "../workflows.module.css";
 import { executionInWords, totals } from "./Activity";
 import { Commands } from "./Commands";
+import { tallyOf } from "../graph/counts";
+import { SentMessages } from "./Messages";
 import { People } from "./People";
 
 type Execution = Schemas["Execution"];
@@ -36,6 +37,14 @@ const FILTERS = {
   completed: "completed",
   cancelled: "cancelled",
 } as const;
+
+/** Broadcasts and single messages run on workflows of Rumbo's own, which have no editor. */
+function homeOf(key: string) {
+  const id = /^\(broadcast-(.+)\)$/.exec(key)?.[1];
+  if (id) return { to: "/broadcasts/$id", params: { id } as Record<string, string> };
+  if (key.startsWith("(")) return { to: "/deliveries" };
+  return { to: "/workflows/$key", params: { key }, search: { tab: "activity" } };
+}
 
 export default function ExecutionPage() {
   const { id } = usePathParams();
@@ -91,17 +100,16 @@ function Watched({
   }
   const at = locate(doc, uid ?? "");
   const figures = totals(execution);
+const channel = definitions.actions[at?.card.action_type ?? ""]?.config_schema["x-channel"];
+const sends = useSession().can("deliveries:read") && (!at || Boolean(channel));
+// People pass through a message card at once, so what it sent is the thing to see.
+const tally = at && tallyOf({ id: at.card.uid, kind: "card", at }, doc, execution.steps);
+const isMessagesFirst = sends && tally && !tally.here && !tally.stuck;
   return (
     <>
       <TopBar
         up={
-          <TextLink
-            to="/workflows/$key"
-            params={{ key }}
-            search={{ tab: "activity" }}
-            c="dimmed"
-            truncate
-          >
+          <TextLink {...homeOf(key)} c="dimmed" truncate>
             {String(doc.name)}
           </TextLink>
         }
@@ -168,7 +176,14 @@ function Watched({
                 {cardSummary(at.card, definitions)}
               </Text>
             )}
-            <People key={`${uid} ${filter}`} execution={id} at={at} status={filter} />
+            <Tabs key={`${uid} ${filter}`} defaultValue={isMessagesFirst ? "messages" : "people"} keepMounted={false}>
+<Tabs.List mb="sm" display={sends ? undefined : "none"}>
+<Tabs.Tab value="people">{t("people.title")}</Tabs.Tab>
+<Tabs.Tab value="messages">{t("people.messages")}</Tabs.Tab>
+</Tabs.List>
+<Tabs.Panel value="people"><People execution={id} at={at} status={filter} /></Tabs.Panel>
+<Tabs.Panel value="messages"><SentMessages execution={id} at={at} /></Tabs.Panel>
+</Tabs>
           </SidePanel>
         )}
       </div>

@@ -14,13 +14,13 @@ import {
   serverText,
   TextLink,
   Time,
-  usePathParams,
-} from "@/kit";
+  usePathParams, useSession } from "@/kit";
 import { useDefinitions } from "../definitions";
 import { isObject, openDocument } from "../model/document";
 import { useVersion } from "../versions/Changes";
 import { pathInWords, valueInWords } from "../words/text";
 import { Commands } from "./Commands";
+import { RunMessages } from "./Messages";
 import { Trail } from "./Trail";
 
 const MOST_VALUES = 100;
@@ -44,7 +44,8 @@ export default function RunPage() {
 
 function Run({ run }: { run: Schemas["RunDetail"] }) {
   const { t } = useTranslation("workflows");
-  const { id, workflow: key, version, subscriber, status, paused, error } = run;
+  const { can } = useSession();
+ const { id, workflow: key, version, subscriber, status, paused, error } = run;
   const doc = openDocument(useVersion(key, version).data?.document ?? { name: key });
   const values = leaves(run.context, "").filter(
     ([path, value]) => !PLUMBING.test(path) && value != null,
@@ -80,7 +81,8 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
                 }
               </Loaded>
             </Section>
-            <Slot name="run.page" props={{ run }} />
+            {can("deliveries:read") && <RunMessages run={run} />}
+<Slot name="run.page" props={{ run }} />
           </Stack>
         </Grid.Col>
         <Grid.Col span={{ base: 12, md: 4 }}>
@@ -91,8 +93,7 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
                   [t("subscriber"), <SubscriberLink key="who" id={subscriber} />],
                   [
                     t("versions.version"),
-                    <TextLink
-                      key="version"
+                    key.startsWith("(") ? version : <TextLink key="version"
                       to="/workflows/$key"
                       params={{ key }}
                       search={{ tab: "versions", version: String(version) }}

@@ -1,7 +1,8 @@
 import { Badge, Group, Stack, Text } from "@mantine/core";
 import { useTranslation } from "react-i18next";
-import { $api, humanize, Loaded, type Schemas } from "@/kit";
+import { $api,  Loaded, type Schemas } from "@/kit";
 import type { Definitions } from "../definitions";
+import { fieldTitle } from "../editor/formSchema";
 import { ActionIconTile, TriggerIcon } from "../graph/icons";
 import { cardAt, type Doc, openDocument } from "../model/document";
 import { actionTitle, cardSummary } from "../words/cards";
@@ -35,7 +36,7 @@ function FieldChange({ field, before, after }: Schemas["FieldChange"]) {
   return (
     <Text size="xs" style={{ overflowWrap: "anywhere" }}>
       <Text span inherit c="dimmed">
-        {humanize(field)}:
+        {fieldTitle(field)}:
       </Text>{" "}
       {was ? <del>{was}</del> : "—"} → {is || "—"}
     </Text>

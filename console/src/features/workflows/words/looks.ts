@@ -4,7 +4,7 @@
  */
 
 import type { ComponentType } from "react";
-import type { Json } from "../model/document";
+import type { Card, Json } from "../model/document";
 
 export interface PreviewProps {
   config: Json;
@@ -16,6 +16,8 @@ export interface Look {
   summary?: (config: Json) => string;
   /** The label of the line straight on, where the card also has other ways out. */
   onward?: () => string;
+  /** What a new card starts with, beyond its preset, given the card before it. */
+  begin?: (previous: Card | undefined) => Json;
   /** Shown below the form. Wrap a heavy one in `lazy`. */
   Preview?: ComponentType<PreviewProps>;
   /** Fields that the form keeps under "More options". */
