@@ -93,9 +93,15 @@ async def test_a_marketer_builds_publishes_starts_and_reads_a_branching_journey(
     await api.advance(days=2)
     await expect(editor.card("A gift")).to_contain_text("1 entered")
     await expect(editor.card("Our news")).to_contain_text("1 entered")
+    await editor.card("Our news").click()
+    await console.button("luis@example.com").click()
+    await expect(page.frame_locator("iframe").get_by_text("News")).to_be_visible()
+    await page.keyboard.press("Escape")
     await editor.card("Trigger").click()
     await console.link("ana").click()
     await console.sees("Took the branch “Yes”")
+    await console.sees("A gift for Ana <b>López</b>")
+    await expect(page.frame_locator("iframe").get_by_text("you, Ana <b>López</b>.")).to_be_visible()
     await console.review("run")
 
 

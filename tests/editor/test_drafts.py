@@ -126,3 +126,13 @@ async def test_only_a_workflow_that_was_never_published_can_be_deleted(api):
     await api.get("/workflows/idea", expect=404)
     await api.publish(workflow(delay()))
     await api.delete("/workflows/flow", expect=409)
+
+
+async def test_the_messages_of_one_card_are_listed(api):
+    await api.add_people(1)
+    await api.publish(workflow(email("First"), email("Second")))
+    execution = await api.start()
+    await api.settle()
+    [message] = await api.messages(execution=execution, step="main", action=1)
+    assert message["subject"] == "Second"
+    await api.get("/deliveries", step="main", expect=422)

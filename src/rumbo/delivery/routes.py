@@ -8,11 +8,12 @@ from rumbo.delivery.retrying import retry_deliveries, retry_failures
 from rumbo.engine.calendar import AwareInstant
 from rumbo.engine.messages import CAPTURE
 from rumbo.engine.model import Model, Name, example
-from rumbo.errors import Conflict
+from rumbo.errors import Conflict, Invalid
 from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Id, Page, Paging
 from rumbo.web.permissions import permission
 from rumbo.web.routing import api_router
+from rumbo.workflows.versions import load_version
 
 router = api_router("Deliveries")
 
@@ -93,6 +94,14 @@ FROM deliveries d LEFT JOIN connectors c ON c.id = d.connector_id
 _ONE = "WHERE d.project_id = current_project() AND d.id = $1"
 
 
+async def _nodes(tx: Tx, execution: int | None, step: str, action: int | None) -> list[int]:
+    if execution is None:
+        raise Invalid.at("step", "Name the execution as well.")
+    version_id = await tx.fetchval("SELECT version_id FROM executions WHERE id = $1", execution)
+    nodes = (await load_version(tx, version_id)).program.nodes if version_id else []
+    return [n for n, at in enumerate(nodes) if at.step == step and action in (None, at.position)]
+
+
 @router.get("/deliveries")
 async def list_deliveries(
     tx: Reading,
@@ -105,11 +114,17 @@ async def list_deliveries(
     connector: str | None = None,
     captured: bool = False,
     previews: bool = False,
+    step: str | None = None,
+    action: int | None = None,
 ) -> Page[DeliverySummary]:
-    """Everything that has left or is about to, newest first."""
+    """Everything that has left or is about to, newest first.
+
+    `step` and `action` narrow one `execution` to what they sent, by the version it began with.
+    """
     filters = {
         "d.subscriber_id = {0}": await subscriber_filter(tx, subscriber),
         "d.execution_id = {0}": execution,
+        "d.node = ANY({0})": await _nodes(tx, execution, step, action) if step else None,
         "d.run_id = {0} AND d.execution_id = "
         "(SELECT execution_id FROM runs WHERE project_id = current_project() AND id = {0})": run,
         "d.status = {0}": status,

@@ -60,7 +60,8 @@ export function NewWorkflow({ onClose }: { onClose: () => void }) {
           {(definitions) => (
             <TriggerSelect
               definitions={definitions}
-              type={beginning.trigger.type} onChange={setBeginning}
+              type={beginning.trigger.type}
+              onChange={setBeginning}
             />
           )}
         </Loaded>

@@ -11,7 +11,7 @@ export interface Definitions {
   actions: Record<string, ActionDefinition | undefined>;
   triggers: Record<string, TriggerDefinition | undefined>;
   presets: Preset[];
- triggerPresets: Schemas["TriggerPreset"][];
+  triggerPresets: Schemas["TriggerPreset"][];
   document: Schema;
 }
 
@@ -21,13 +21,13 @@ async function load(): Promise<Definitions> {
     dataOf(api.GET("/api/workflows/trigger-schemas")),
     dataOf(api.GET("/api/workflows/action-presets")),
     dataOf(api.GET("/api/workflows/trigger-presets")),
- dataOf(api.GET("/api/drafts/schema")),
+    dataOf(api.GET("/api/drafts/schema")),
   ]);
   return {
     actions: Object.fromEntries(actions.items.map((one) => [one.action_type, one])),
     triggers: Object.fromEntries(triggers.items.map((one) => [one.type, one])),
     presets: presets.items,
- triggerPresets: triggerPresets.items,
+    triggerPresets: triggerPresets.items,
     document,
   };
 }

@@ -47,7 +47,7 @@ export default {
     "member-id": control("ReferenceWidget"),
     path: control("PathWidget"),
     reply: control("ReplyWidget"),
- role: control("ReferenceWidget"),
+    role: control("ReferenceWidget"),
     segment: control("ReferenceWidget"),
     step: control("StepWidget"),
     tags: control("NameWidget"),

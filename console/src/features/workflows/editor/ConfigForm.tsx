@@ -2,7 +2,7 @@ import { Alert, Button, Stack } from "@mantine/core";
 import { ChevronDown, ChevronRight, CircleAlert, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
-import {  type JsonSchema, SchemaForm } from "@/kit";
+import { type JsonSchema, SchemaForm } from "@/kit";
 import type { Json } from "../model/document";
 import { advancedFields } from "../words/cards";
 import { lookOf } from "../words/looks";
@@ -53,7 +53,7 @@ export function ConfigForm({
   const names = Object.keys(schema.properties ?? {});
   const fieldOf = (problem: Problem) => problem.path.split(".")[0];
   const isFilled = (name: string) => String(value[name] ?? "") !== "";
- const unused = (lookOf(type).unused?.(value) ?? []).filter((name) => !isFilled(name));
+  const unused = (lookOf(type).unused?.(value) ?? []).filter((name) => !isFilled(name));
   const shown = names.filter((name) => !omit.includes(name) && !unused.includes(name));
   const advanced = advancedFields(type, schema).filter((name) => shown.includes(name));
   const faults = problems.filter((one) => one.severity === "error" && shown.includes(fieldOf(one)));

@@ -4,12 +4,12 @@ import { useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { Definitions, Preset } from "../definitions";
 import { Canvas } from "../graph/Canvas";
-import { WAIT_A_DAY } from "../widgets/ReplyWidget";
-import { lookOf } from "../words/looks";
 import { cardAt, GOTO, locate, TRIGGER } from "../model/document";
 import { insert, isEndOfLane, move, newCard } from "../model/edits";
 import type { Place } from "../model/graph";
 import { SidePanel } from "../SidePanel";
+import { WAIT_A_DAY } from "../widgets/ReplyWidget";
+import { lookOf } from "../words/looks";
 import classes from "../workflows.module.css";
 import { CardPanel } from "./CardPanel";
 import { commandsFor, useShortcuts } from "./commands";
@@ -63,7 +63,8 @@ export function Editor({ draft, definitions, problems, editable, chosen, onChoos
     const filled = Object.entries(preset.config).filter(
       ([, value]) => value !== "" && value !== null,
     );
-    const previous = "step" in place ? cardAt(doc, { ...place, index: place.index - 1 }) : undefined;
+    const previous =
+      "step" in place ? cardAt(doc, { ...place, index: place.index - 1 }) : undefined;
     const config = {
       ...(registry[preset.action_type]?.response_policy_default && { response_policy: WAIT_A_DAY }),
       ...Object.fromEntries(filled),

@@ -62,16 +62,29 @@ export function Palette({ presets, onPick, onPaste, onClose }: PaletteProps) {
             <Text size="xs" fw={600} c="dimmed" mb={2} px={8}>
               {t(`categories.${category}`)}
             </Text>
-<SimpleGrid cols={2} spacing={0} verticalSpacing={0}>
-{items.map((preset) => (
-<Tooltip key={preset.id} label={serverText(preset.description).replaceAll("`", "")} multiline maw={280} events={{ hover: true, focus: true, touch: false }}>
-<UnstyledButton className={classes.choice} py={4} data-first={preset === first || undefined} onClick={() => onPick(preset)}>
-<PresetIcon preset={preset} size={26} />
-<Text span lh={1.2}>{serverText(preset.label)}</Text>
-</UnstyledButton>
-</Tooltip>
-))}
-</SimpleGrid>
+            <SimpleGrid cols={2} spacing={0} verticalSpacing={0}>
+              {items.map((preset) => (
+                <Tooltip
+                  key={preset.id}
+                  label={serverText(preset.description).replaceAll("`", "")}
+                  multiline
+                  maw={280}
+                  events={{ hover: true, focus: true, touch: false }}
+                >
+                  <UnstyledButton
+                    className={classes.choice}
+                    py={4}
+                    data-first={preset === first || undefined}
+                    onClick={() => onPick(preset)}
+                  >
+                    <PresetIcon preset={preset} size={26} />
+                    <Text span lh={1.2}>
+                      {serverText(preset.label)}
+                    </Text>
+                  </UnstyledButton>
+                </Tooltip>
+              ))}
+            </SimpleGrid>
           </section>
         ))}
       </Stack>

@@ -1,11 +1,11 @@
 import { Stack, Text, UnstyledButton } from "@mantine/core";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { fieldTitle } from "./formSchema";
 import type { Definitions } from "../definitions";
 import { type Doc, locate, TRIGGER } from "../model/document";
 import { actionTitle } from "../words/cards";
 import classes from "../workflows.module.css";
+import { fieldTitle } from "./formSchema";
 import type { Problem } from "./problems";
 
 interface ListProps {

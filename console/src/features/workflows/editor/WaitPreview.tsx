@@ -3,13 +3,13 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { useTranslation } from "react-i18next";
 import { $api, formatDate, SubscriberPicker, serverText } from "@/kit";
 import type { Card } from "../model/document";
-import { useSampleSubscriber } from "./sample";
 import classes from "../workflows.module.css";
+import { useSampleSubscriber } from "./sample";
 
 /** When the wait would end for someone who reached it now. The server does the arithmetic. */
 export function WaitPreview({ card }: { card: Card }) {
   const { t } = useTranslation("workflows");
-  
+
   const [subscriber, setSubscriber] = useSampleSubscriber();
   const [{ action_type, config }] = useDebouncedValue(card, 250);
   const body = { action: { action_type, config }, subscriber };

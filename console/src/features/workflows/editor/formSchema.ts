@@ -24,7 +24,8 @@ const TITLES: Record<string, string | undefined> = {
   output_key: "Name for the result",
 };
 
-export const fieldTitle = (name: string) => (TITLES[name] ? serverText(TITLES[name]) : humanize(name));
+export const fieldTitle = (name: string) =>
+  TITLES[name] ? serverText(TITLES[name]) : humanize(name);
 
 // Widgets that take a list as well as one value.
 const PLURAL = /^(event|member|member-id|role|segment|connector|template|workflow)$/;
@@ -43,11 +44,17 @@ function adjustField(name: string, given: JsonSchema): JsonSchema {
 function adjust(schema: JsonSchema): JsonSchema {
   if (schema.items) {
     const widget = schema.items["x-widget"];
-    return { ...(PLURAL.test(widget) && { "x-widget": widget }), ...schema, items: adjust(schema.items) };
+    return {
+      ...(PLURAL.test(widget) && { "x-widget": widget }),
+      ...schema,
+      items: adjust(schema.items),
+    };
   }
   if (!schema.properties) return schema;
   const fields = Object.entries<JsonSchema>(schema.properties);
-  const properties = Object.fromEntries(fields.map(([name, one]) => [name, adjustField(name, one)]));
+  const properties = Object.fromEntries(
+    fields.map(([name, one]) => [name, adjustField(name, one)]),
+  );
   for (const [name] of fields) {
     const unit = name.endsWith("duration") && properties[unitField(name)];
     if (!unit) continue;
@@ -62,7 +69,10 @@ export function formSchema(given: JsonSchema): JsonSchema {
   // Inherited fields come first in a schema, but these two belong after what they qualify.
   const [first] = Object.keys(given.properties ?? {});
   const rank = (name: string) =>
-    Number(name === "response_policy" || (name === first && name === "conditions" && !given.required?.includes(name)));
+    Number(
+      name === "response_policy" ||
+        (name === first && name === "conditions" && !given.required?.includes(name)),
+    );
   const fields = Object.entries(schema.properties ?? {}).sort(([a], [b]) => rank(a) - rank(b));
   return { ...schema, properties: Object.fromEntries(fields) };
 }

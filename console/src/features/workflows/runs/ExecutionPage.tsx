@@ -11,9 +11,12 @@ import {
   TextLink,
   Time,
   usePathParams,
-  useQueryParams, useSession } from "@/kit";
+  useQueryParams,
+  useSession,
+} from "@/kit";
 import { type Definitions, useDefinitions } from "../definitions";
 import { Canvas } from "../graph/Canvas";
+import { tallyOf } from "../graph/counts";
 import { ActionIconTile } from "../graph/icons";
 import { type Json, locate, openDocument, TRIGGER } from "../model/document";
 import { SidePanel } from "../SidePanel";
@@ -23,7 +26,6 @@ import { actionTitle, cardSummary } from "../words/cards";
 import classes from "../workflows.module.css";
 import { executionInWords, totals } from "./Activity";
 import { Commands } from "./Commands";
-import { tallyOf } from "../graph/counts";
 import { SentMessages } from "./Messages";
 import { People } from "./People";
 
@@ -100,11 +102,11 @@ function Watched({
   }
   const at = locate(doc, uid ?? "");
   const figures = totals(execution);
-const channel = definitions.actions[at?.card.action_type ?? ""]?.config_schema["x-channel"];
-const sends = useSession().can("deliveries:read") && (!at || Boolean(channel));
-// People pass through a message card at once, so what it sent is the thing to see.
-const tally = at && tallyOf({ id: at.card.uid, kind: "card", at }, doc, execution.steps);
-const isMessagesFirst = sends && tally && !tally.here && !tally.stuck;
+  const channel = definitions.actions[at?.card.action_type ?? ""]?.config_schema["x-channel"];
+  const sends = useSession().can("deliveries:read") && (!at || Boolean(channel));
+  // People pass through a message card at once, so what it sent is the thing to see.
+  const tally = at && tallyOf({ id: at.card.uid, kind: "card", at }, doc, execution.steps);
+  const isMessagesFirst = sends && tally && !tally.here && !tally.stuck;
   return (
     <>
       <TopBar
@@ -176,14 +178,22 @@ const isMessagesFirst = sends && tally && !tally.here && !tally.stuck;
                 {cardSummary(at.card, definitions)}
               </Text>
             )}
-            <Tabs key={`${uid} ${filter}`} defaultValue={isMessagesFirst ? "messages" : "people"} keepMounted={false}>
-<Tabs.List mb="sm" display={sends ? undefined : "none"}>
-<Tabs.Tab value="people">{t("people.title")}</Tabs.Tab>
-<Tabs.Tab value="messages">{t("people.messages")}</Tabs.Tab>
-</Tabs.List>
-<Tabs.Panel value="people"><People execution={id} at={at} status={filter} /></Tabs.Panel>
-<Tabs.Panel value="messages"><SentMessages execution={id} at={at} /></Tabs.Panel>
-</Tabs>
+            <Tabs
+              key={`${uid} ${filter}`}
+              defaultValue={isMessagesFirst ? "messages" : "people"}
+              keepMounted={false}
+            >
+              <Tabs.List mb="sm" display={sends ? undefined : "none"}>
+                <Tabs.Tab value="people">{t("people.title")}</Tabs.Tab>
+                <Tabs.Tab value="messages">{t("people.messages")}</Tabs.Tab>
+              </Tabs.List>
+              <Tabs.Panel value="people">
+                <People execution={id} at={at} status={filter} />
+              </Tabs.Panel>
+              <Tabs.Panel value="messages">
+                <SentMessages execution={id} at={at} />
+              </Tabs.Panel>
+            </Tabs>
           </SidePanel>
         )}
       </div>

@@ -28,7 +28,13 @@ export function SentMessages({ execution, at }: { execution: string; at?: Positi
             header: t("people.message"),
             cell: ({ id, subscriber, address, connector, preview }) => (
               <>
-                <Anchor component="button" fw={500} ta="left" style={{ overflowWrap: "anywhere" }} onClick={() => setOpen(id)}>
+                <Anchor
+                  component="button"
+                  fw={500}
+                  ta="left"
+                  style={{ overflowWrap: "anywhere" }}
+                  onClick={() => setOpen(id)}
+                >
                   {address ?? subscriber ?? connector ?? id}
                 </Anchor>
                 <Text size="xs" c="dimmed" lineClamp={1} style={{ overflowWrap: "anywhere" }}>
@@ -37,7 +43,11 @@ export function SentMessages({ execution, at }: { execution: string; at?: Positi
               </>
             ),
           },
-          { header: t("status"), align: "right", cell: (row) => <DeliveryStatus status={row.status} /> },
+          {
+            header: t("status"),
+            align: "right",
+            cell: (row) => <DeliveryStatus status={row.status} />,
+          },
         ]}
       />
       <DeliveryDrawer id={open} onClose={() => setOpen(undefined)} />
@@ -63,7 +73,12 @@ function Sent({ summary }: { summary: Schemas["DeliverySummary"] }) {
 export function RunMessages({ run }: { run: Schemas["RunDetail"] }) {
   const { t } = useTranslation("workflows");
   const query = { run: run.id, limit: MOST_OPEN };
-  const list = $api.useQuery("get", "/api/deliveries", { params: { query } }, { refetchInterval: 3000 });
+  const list = $api.useQuery(
+    "get",
+    "/api/deliveries",
+    { params: { query } },
+    { refetchInterval: 3000 },
+  );
   return (
     <Loaded query={list}>
       {({ items, next }) => (

@@ -14,7 +14,9 @@ import {
   serverText,
   TextLink,
   Time,
-  usePathParams, useSession } from "@/kit";
+  usePathParams,
+  useSession,
+} from "@/kit";
 import { useDefinitions } from "../definitions";
 import { isObject, openDocument } from "../model/document";
 import { useVersion } from "../versions/Changes";
@@ -45,7 +47,7 @@ export default function RunPage() {
 function Run({ run }: { run: Schemas["RunDetail"] }) {
   const { t } = useTranslation("workflows");
   const { can } = useSession();
- const { id, workflow: key, version, subscriber, status, paused, error } = run;
+  const { id, workflow: key, version, subscriber, status, paused, error } = run;
   const doc = openDocument(useVersion(key, version).data?.document ?? { name: key });
   const values = leaves(run.context, "").filter(
     ([path, value]) => !PLUMBING.test(path) && value != null,
@@ -82,7 +84,7 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
               </Loaded>
             </Section>
             {can("deliveries:read") && <RunMessages run={run} />}
-<Slot name="run.page" props={{ run }} />
+            <Slot name="run.page" props={{ run }} />
           </Stack>
         </Grid.Col>
         <Grid.Col span={{ base: 12, md: 4 }}>
@@ -93,13 +95,18 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
                   [t("subscriber"), <SubscriberLink key="who" id={subscriber} />],
                   [
                     t("versions.version"),
-                    key.startsWith("(") ? version : <TextLink key="version"
-                      to="/workflows/$key"
-                      params={{ key }}
-                      search={{ tab: "versions", version: String(version) }}
-                    >
-                      {t("versions.number", { version })}
-                    </TextLink>,
+                    key.startsWith("(") ? (
+                      version
+                    ) : (
+                      <TextLink
+                        key="version"
+                        to="/workflows/$key"
+                        params={{ key }}
+                        search={{ tab: "versions", version: String(version) }}
+                      >
+                        {t("versions.number", { version })}
+                      </TextLink>
+                    ),
                   ],
                   [t("executions.started"), <Time key="start" at={run.created_at} exact />],
                   run.ended_at

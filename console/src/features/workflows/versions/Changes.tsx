@@ -1,6 +1,6 @@
 import { Badge, Group, Stack, Text } from "@mantine/core";
 import { useTranslation } from "react-i18next";
-import { $api,  Loaded, type Schemas } from "@/kit";
+import { $api, Loaded, type Schemas } from "@/kit";
 import type { Definitions } from "../definitions";
 import { fieldTitle } from "../editor/formSchema";
 import { ActionIconTile, TriggerIcon } from "../graph/icons";

@@ -16,10 +16,22 @@ export function ReplyWidget({ input, value, onChange, schema, path, form }: Widg
   const off = byDefault ? { await_reply: false } : undefined;
   return (
     <Stack gap="xs">
-      <Switch label={input.label} disabled={input.disabled} checked={waits} onChange={({ target }) => onChange(target.checked ? WAIT_A_DAY : off)} />
+      <Switch
+        label={input.label}
+        disabled={input.disabled}
+        checked={waits}
+        onChange={({ target }) => onChange(target.checked ? WAIT_A_DAY : off)}
+      />
       {waits && (
         <Paper withBorder p="sm">
-          <SchemaForm {...form} schema={inner} omit={["await_reply"]} prefix={path} value={value ?? {}} onChange={onChange} />
+          <SchemaForm
+            {...form}
+            schema={inner}
+            omit={["await_reply"]}
+            prefix={path}
+            value={value ?? {}}
+            onChange={onChange}
+          />
         </Paper>
       )}
     </Stack>
