@@ -8,6 +8,8 @@ from rumbo.hooks import Hook
 
 subscriber_erasing: Hook[[Tx, int], None] = Hook()
 """Gets the id of a locked subscriber, before their rows are deleted."""
+subscriber_exporting: Hook[[Tx, int], dict[str, list[Json]]] = Hook()
+"""Adds rows that are about a subscriber but have no `subscriber_id`, by table."""
 
 NARROWED: dict[str, str] = {}
 """For a table whose index has another column before `subscriber_id`, SQL that lists its values."""
@@ -73,7 +75,7 @@ async def move_holdings(tx: Tx, source_id: int, target_id: int) -> None:
 
 
 async def export_holdings(tx: Tx, subscriber_id: int) -> dict[str, list[Json]]:
-    return {
+    held = {
         holding.table: await tx.fetchval(
             f"SELECT coalesce(jsonb_agg(to_jsonb(held) - $2::text[]), '[]')"
             f" FROM {holding.table} held WHERE {holding.of('$1')}",
@@ -81,6 +83,9 @@ async def export_holdings(tx: Tx, subscriber_id: int) -> dict[str, list[Json]]:
         )
         for holding in await holdings(tx)
     }
+    for others in await subscriber_exporting(tx, subscriber_id):
+        held |= others
+    return held
 
 
 async def erase_subscriber(tx: Tx, subscriber_id: int) -> None:

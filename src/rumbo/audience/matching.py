@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from rumbo.audience.phones import country_of
 from rumbo.audience.subscribers import find_subscribers
 from rumbo.db.runtime import Tx
-from rumbo.engine.phones import country_of_zone, emails_in, phones_in, spellings
+from rumbo.engine.phones import emails_in, phones_in, spellings
 
 
 async def find_by_phone(tx: Tx, phones: Collection[str]) -> dict[str, set[int]]:
@@ -27,7 +28,7 @@ async def _owners(tx: Tx, column: str, values: set[str]) -> dict[str, set[int]]:
 
 async def match_subscribers(tx: Tx, clues: Sequence[Mapping[str, str]]) -> list[int | None]:
     """By external id, or else by email and phone. Clues that fit several people match nobody."""
-    country = country_of_zone(tx.project.timezone)
+    country = country_of(tx.project)
     emails = [emails_in(clue.get("email", "")) for clue in clues]
     phones = [phones_in(clue.get("phone", ""), country) for clue in clues]
     by_id = await find_subscribers(tx, {clue.get("external_id", "") for clue in clues})

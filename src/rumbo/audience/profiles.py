@@ -2,28 +2,12 @@
 
 from typing import Annotated, Any
 
-import phonenumbers
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from rumbo.audience.phones import clean_phone
 from rumbo.engine.model import Json, Model, Name, Zone, example
-from rumbo.engine.phones import spellings
 from rumbo.engine.subscriber import Locale, Tags, clean_email, merge, retag
 from rumbo.errors import Invalid
-
-
-def clean_phone(number: str, country: str | None = None) -> str:
-    """The number in E.164. Without a country it must be written internationally."""
-    try:
-        parsed = phonenumbers.parse(number, country)
-    except phonenumbers.NumberParseException:
-        raise ValueError("Write the number with + and its country code.") from None
-    if parsed.country_code == 52:
-        # WhatsApp still shows the 1 that Mexican mobile numbers have lost.
-        parsed.national_number = int(spellings(f"+52{parsed.national_number}")[0][3:])
-    reason = phonenumbers.is_possible_number_with_reason(parsed)
-    if reason != phonenumbers.ValidationResult.IS_POSSIBLE:
-        raise ValueError("This number has too many or too few digits for its country.")
-    return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
 
 
 def _blank_is_missing(value: Any) -> Any:

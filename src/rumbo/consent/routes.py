@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from rumbo.audience.profiles import clean_phone
+from rumbo.audience.phones import clean_phone
 from rumbo.audience.routes import subscriber_id
 from rumbo.consent.opt_outs import Choice, read_opt_outs, set_consent
 from rumbo.consent.suppressions import Reason, Suppressed, lift, suppress

@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Boolean, Index, PrimaryKeyConstraint, Text
+from sqlalchemy import BigInteger, Boolean, Index, LargeBinary, PrimaryKeyConstraint, Text
 
 from rumbo.db.schema import Instant, optional, required, serial, tenant_table
 
@@ -9,6 +9,15 @@ tenant_table(
     # Empty for all topics.
     required("topic", Text),
     PrimaryKeyConstraint("subscriber_id", "channel", "topic"),
+)
+
+tenant_table(
+    "erased_opt_outs",
+    # Of an erased person's external id, email or phone.
+    required("digest", LargeBinary),
+    required("channel", Text),
+    required("topic", Text),
+    PrimaryKeyConstraint("project_id", "digest", "channel", "topic"),
 )
 
 # The proof of who changed what, and when.

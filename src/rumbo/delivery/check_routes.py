@@ -2,7 +2,7 @@ from typing import Literal
 
 from fastapi import Request
 
-from rumbo.audience.profiles import clean_phone
+from rumbo.audience.phones import clean_phone
 from rumbo.delivery.checking import check_provider
 from rumbo.delivery.connector_routes import Writing
 from rumbo.delivery.connectors import find_connector, provider_of

@@ -53,6 +53,11 @@ def country_of_phone(phone: str) -> str | None:
 
 @cache
 def country_of_zone(zone: str | None) -> str | None:
-    lines = files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8").splitlines()
-    rows = (line.split("\t") for line in lines if not line.startswith("#"))
-    return next((row[0] for row in rows if row[2] == zone), None)
+    def table(name: str) -> list[list[str]]:
+        lines = files("tzdata.zoneinfo").joinpath(name).read_text("utf-8").splitlines()
+        return [line.split() for line in lines if not line.startswith("#")]
+
+    countries = {name: country for country, _, name, *_ in table("zone.tab")}
+    # Browsers still report old names, such as Asia/Calcutta.
+    renamed = {row[2]: row[1] for row in table("tzdata.zi") if row[0] == "L"}
+    return countries.get(zone or "") or countries.get(renamed.get(zone or "", ""))

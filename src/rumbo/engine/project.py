@@ -2,16 +2,26 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import Field, model_validator
+from phonenumbers import SUPPORTED_REGIONS
+from pydantic import AfterValidator, Field, model_validator
 
 from rumbo.engine.calendar import Period, TimeOfDay
 from rumbo.engine.model import Json, Model
 from rumbo.engine.plans import Plan
 
 PersonalChannel = Literal["email", "push", "sms", "whatsapp"]
+
+
+def _known_country(code: str) -> str:
+    if code.strip().upper() not in SUPPORTED_REGIONS:
+        raise ValueError("Write the country's two-letter ISO code, such as GT or ES.")
+    return code.strip().upper()
+
+
+Country = Annotated[str, AfterValidator(_known_country)]
 
 
 class QuietHours(Model):
@@ -45,6 +55,8 @@ class ProjectSettings(Model):
     """The longest delay or timeout that a workflow may publish."""
     whatsapp_task_template: TaskTemplate | None = None
     """Without one, WhatsApp delivers a task only to members who wrote in the last 24 hours."""
+    country: Country | None = None
+    """Where national phone numbers are from, such as GT. By default, the time zone's country."""
     quiet_hours: QuietHours | None = None
     """Marketing messages are held during these hours, in each person's own time zone."""
     frequency_caps: list[FrequencyCap] = Field(default_factory=list, max_length=20)

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Self
 
 import orjson
 from email_validator import validate_email
+from email_validator.rfc_constants import CASE_INSENSITIVE_MAILBOX_NAMES
 from pydantic import AfterValidator, Field, model_validator
 
 from rumbo.engine.model import Json, Model, Name, example
@@ -16,6 +18,9 @@ STORED_FIELDS = (
 )
 MAX_TAGS = 1_000
 MAX_ATTRIBUTE_BYTES = 100_000
+
+_PLAIN_EMAIL = re.compile(r"([\w+-]+(?:\.[\w+-]+)*)@([\w.-]+)", re.ASCII)
+_SHORT_EMAIL = 64
 
 Tags = Annotated[list[Name], Field(max_length=MAX_TAGS, json_schema_extra={"x-widget": "tags"})]
 
@@ -60,8 +65,21 @@ def retag(tags: list[str], add: list[str], remove: list[str]) -> list[str]:
 
 def clean_email(address: str) -> str:
     """Raises a ValueError that says what is wrong with the address."""
-    checked = validate_email(address.strip(), check_deliverability=False, test_environment=True)
-    return checked.normalized
+    # The library's check would dominate an import, where most addresses share a few domains.
+    if plain := _PLAIN_EMAIL.fullmatch(address):
+        mailbox, domain = plain.groups()
+        if len(address) < _SHORT_EMAIL and mailbox.lower() not in CASE_INSENSITIVE_MAILBOX_NAMES:
+            return mailbox + _at_domain(domain)
+    return _validated(address.strip())
+
+
+@lru_cache(maxsize=10_000)
+def _at_domain(domain: str) -> str:
+    return _validated(f"a@{domain}")[1:]
+
+
+def _validated(address: str) -> str:
+    return validate_email(address, check_deliverability=False, test_environment=True).normalized
 
 
 def _locale(tag: str) -> str:

@@ -28,6 +28,10 @@ class CheckedRequest(Request):
             self._body = b"".join(chunks)
         return self._body
 
+    def stand_in_for_body(self, digest: bytes) -> None:
+        """For a body that was streamed, so that an `Idempotency-Key` can still be checked."""
+        self._body = digest
+
     def _check_size(self, size: int) -> None:
         if size > self.max_bytes:
             raise TooLarge(f"The body may have at most {self.max_bytes:,} bytes.")
