@@ -1,0 +1,1 @@
+"""Bringing subscribers in from spreadsheets, and writing them out as CSV."""

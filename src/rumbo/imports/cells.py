@@ -1,0 +1,61 @@
+"""Text in a spreadsheet's cell: keeping it text on the way out, and reading it on the way in."""
+
+import re
+from typing import Any
+
+import orjson
+
+from rumbo.engine.scalars import as_instant
+
+# What a spreadsheet would run as a formula, or change by taking it for a number.
+_NOT_LEFT_ALONE = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n]|(?:0\d+|\d{12,}|\d+[eE]\d+)$)")
+_AS_FORMULA = re.compile(r'="([^"]*)"')
+_SPREADSHEET_ERROR = re.compile(
+    r"#(?:N/[AD]|¡?(?:REF|VALUE|VALOR|DIV/0|NUM|NULL|NULO)!|¿?(?:NAME|NOMBRE)\?|#{3,})"
+)
+# A replacement mark, a NUL, or UTF-8 that was once read as a Windows encoding.
+_GARBLED = re.compile("[\0\ufffd]|Ã[\x80-\xbf‘“š‰]|Â[¡¿°ºª]|â€")
+_POWER_OF_TEN = re.compile(r"\+?\d(?:[.,]\d+)?[eE]\+\d+")
+_LOCAL_DATE = re.compile(r"\d{1,2}[/.-]\d{1,2}[/.-](?:\d\d){1,2}\b|\d{4}[/.-]\d\d?[/.-]\d\d?\b")
+_LOCAL_NUMBER = re.compile(r"-?\d{1,3}(?:[., \u00a0]\d{3})*,\d+|-?\d{1,3}(?:,\d{3})+\.\d+|\d+,\d+")
+
+# Cells that start with anything else need no second look, unless they hold more than ASCII.
+MARKS = "'=#"
+
+
+def as_text(value: Any) -> str:
+    return value if type(value) is str else "" if value is None else orjson.dumps(value).decode()
+
+
+def write_cell(value: Any) -> str:
+    if type(value) is str and _NOT_LEFT_ALONE.match(value):
+        return f"'{value}"
+    return as_text(value)
+
+
+def read_cell(text: str) -> str:
+    """Raises a ValueError if what it held has been lost."""
+    if _GARBLED.search(text):
+        raise ValueError("It has damaged characters. Save the original file as CSV UTF-8.")
+    if _SPREADSHEET_ERROR.fullmatch(text):
+        raise ValueError(f"It holds the spreadsheet error {text}.")
+    if text.startswith("'") and _NOT_LEFT_ALONE.match(text, 1):
+        return text[1:]
+    return found[1] if (found := _AS_FORMULA.fullmatch(text)) else text
+
+
+def with_all_digits(text: str) -> str:
+    if "+" in text[1:] and _POWER_OF_TEN.fullmatch(text):
+        raise ValueError(
+            f"A spreadsheet has rounded it to {text}. Format the column as text and enter it again."
+        )
+    return text
+
+
+def local_format(text: str) -> str | None:
+    """What to say of a value that filters cannot compare as the date or number that it is."""
+    if _LOCAL_DATE.match(text) and not as_instant(text):
+        return "dates that stay text. To filter by them, write them as 2030-12-31."
+    if _LOCAL_NUMBER.fullmatch(text):
+        return "numbers with commas, which stay text. To filter by them, write them as 1234.5."
+    return None
