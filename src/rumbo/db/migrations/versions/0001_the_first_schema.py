@@ -465,6 +465,18 @@ def upgrade() -> None:
         "early_updates_by_provider_id", "early_updates", ["project_id", "provider_id"], unique=False
     )
     op.create_table(
+        "erased_opt_outs",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "project_id", "digest", "channel", "topic", name=op.f("erased_opt_outs_pk")
+        ),
+    )
+    op.create_table(
         "events",
         sa.Column(
             "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
@@ -531,6 +543,54 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "key_hash", name=op.f("idempotency_keys_pk")),
     )
     op.create_index("idempotency_keys_by_age", "idempotency_keys", ["created_at"], unique=False)
+    op.create_table(
+        "import_batches",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("import_id", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.LargeBinary(), nullable=False),
+        sa.Column(
+            "uploaded_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("import_id", "position", name=op.f("import_batches_pk")),
+    )
+    op.create_table(
+        "import_errors",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("import_id", sa.BigInteger(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("import_id", "id", name=op.f("import_errors_pk")),
+    )
+    op.create_table(
+        "imports",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("file_name", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), server_default=sa.text("'draft'"), nullable=False),
+        sa.Column("columns", sa.JSON(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("warnings", sa.JSON(), server_default=sa.text("'[]'"), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("created", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("updated", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("refused", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("opted_out", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("chore_id", sa.BigInteger(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("imports_pk")),
+    )
+    op.create_index("imports_in_order", "imports", ["project_id", "id"], unique=False)
     op.create_table(
         "inbound_addresses",
         sa.Column(
@@ -903,6 +963,21 @@ def upgrade() -> None:
         unique=False,
         postgresql_where=sa.text("status = 'paused_error'"),
     )
+    op.create_table(
+        "seen_messages",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("project_id", "digest", name=op.f("seen_messages_pk")),
+    )
+    op.create_index("seen_messages_by_age", "seen_messages", ["created_at"], unique=False)
     op.create_table(
         "segment_members",
         sa.Column(
