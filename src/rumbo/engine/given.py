@@ -1,10 +1,13 @@
 """What a simulation is told that the world does, in place of the real thing."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from rumbo.engine.model import Json, Model, Name, widget
+from rumbo.engine.run import Signal
 
 Assumable = Literal["reply", "event", "decision", "response"]
 
@@ -26,6 +29,14 @@ class Given(Model):
     decision: Decision | None = None
     response: Any = None
     """What an outside read returns."""
+
+
+@dataclass(frozen=True, slots=True)
+class Later:
+    """A signal that comes at this time, unless something ends the wait first."""
+
+    at: datetime
+    signal: Signal
 
 
 NOTHING = Given()

@@ -20,7 +20,7 @@ from rumbo.engine.entry import (
     joining,
     left_over,
 )
-from rumbo.engine.given import NOTHING, Given
+from rumbo.engine.given import NOTHING, Given, Later
 from rumbo.engine.interpreter import advance
 from rumbo.engine.messages import Send
 from rumbo.engine.model import Json
@@ -46,6 +46,7 @@ class Journey:
     signals: list[Signal] = field(default_factory=list)
     """For its next turn, which is due at once."""
     expected: tuple[datetime, Given] | None = None
+    lapse: Later | None = None
     converted: bool = False
     entered_at: datetime | None = None
 
@@ -82,6 +83,10 @@ class Simulation:
 
     journeys: list[Journey] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
+    finished: list[Message] = field(default_factory=list)
+    """In the order in which they left or were stopped."""
+    refusal: str | None = None
+    """Why the latest entry started no run."""
     entered: list[int] = field(default_factory=list)
     failures: list[tuple[int, str]] = field(default_factory=list)
     instants: set[datetime] = field(default_factory=set)
@@ -93,11 +98,10 @@ class Simulation:
         number, now = len(self.journeys) + 1, self.world.now
         history = history or Earlier("running", now)
         history.run_id, history.entry = number, None
-        run = Run(number, 1, (self.subscriber and 1) or None, wake_at=now, context=context)
+        run = Run(number, 1, 1 if self.subscriber else None, wake_at=now, context=context)
         self.journeys.append(Journey(run, history, key, entered_at=now))
 
-    def enter(self, context: Json) -> str | None:
-        """Returns why it starts no run, if so."""
+    def enter(self, context: Json) -> None:
         entry, now = Entry(1, context), self.world.now
         apply_conditions(self.program, entry, {**context, "subscriber": self._fresh()}, now)
         earlier = [journey.history for journey in self.journeys if journey.key == entry.key]
@@ -108,7 +112,7 @@ class Simulation:
             self.journeys[entry.joins.run_id - 1].signals.append(joining(entry, now))
         elif not entry.refusal:
             self.begin(context, entry.key, earlier[-1])
-        return entry.refusal
+        self.refusal = entry.refusal
 
     def happen(self, name: str, data: Json) -> None:
         """An event, for the runs that there are."""
@@ -137,7 +141,10 @@ class Simulation:
             self._settle()
             due = [message.at for message in self._outbox]
             for journey in self.journeys:
-                due += filter(None, (journey.run.wake_at, journey.expected and journey.expected[0]))
+                expected, lapse = journey.expected, journey.lapse
+                due += filter(
+                    None, (journey.run.wake_at, expected and expected[0], lapse and lapse.at)
+                )
             now = min([*due, end])
             if now <= self.world.now:
                 return
@@ -154,6 +161,9 @@ class Simulation:
                 if journey.expected and journey.expected[0] <= now:
                     self._give(journey, journey.expected[1])
                     journey.expected = None
+                if journey.lapse and journey.lapse.at <= now and not journey.signals:
+                    journey.signals.append(journey.lapse.signal)
+                    journey.lapse = None
                 if journey.signals or (journey.run.wake_at and journey.run.wake_at <= now):
                     self._take_turn(journey)
                     busy = True
@@ -168,14 +178,14 @@ class Simulation:
         self.instants.add(now)
         self.entered += turn.entered
         self.failures += [(n, cause) for n, outcome, cause in turn.trail if outcome == "failed"]
+        if turn.entered or run.status not in WAITING:
+            journey.expected = journey.lapse = None
         awaits_delivery = self._queue(journey, turn.effects)
         if run.status in ENDED:
-            journey.history.latest, journey.expected = now, None
+            journey.history.latest = now
             for message in self._outbox[:] if turn.interrupted else ():
                 if message.journey is journey and message.send.awaited is not None:
                     self._finish(message, "skipped", WITHDRAWN)
-        elif run.status == "paused_error":
-            journey.expected = None
         elif not awaits_delivery and turn.trail and turn.trail[-1][1] == "waiting":
             self._expect(journey)
         for entry in left_over(turn):
@@ -193,13 +203,14 @@ class Simulation:
 
     def _expect(self, journey: Journey) -> None:
         """Plans what comes to a run that has begun to wait."""
-        journey.expected = None
         if expectation := self.expectations.get(journey.run.node):
             journey.expected = (self.world.now + expectation[0], expectation[1])
-        else:
-            self._give(journey, NOTHING)
+        if default := self._assume(journey, NOTHING):
+            journey.lapse = (
+                default if isinstance(default, Later) else Later(self.world.now, default)
+            )
 
-    def _assume(self, journey: Journey, given: Given) -> Signal | None:
+    def _assume(self, journey: Journey, given: Given) -> Signal | Later | None:
         turn = journey.turn
         if turn is None or journey.run.status not in WAITING:
             return None
@@ -208,7 +219,7 @@ class Simulation:
 
     def _give(self, journey: Journey, given: Given) -> bool:
         signal = self._assume(journey, given)
-        if signal is None or signal.kind == "delivery":
+        if not isinstance(signal, Signal) or signal.kind == "delivery":
             return False
         if signal.kind == "event":
             self._note_event(signal.data)
@@ -264,15 +275,17 @@ class Simulation:
     ) -> None:
         self._outbox = [other for other in self._outbox if other is not message]
         message.status, message.reason, message.at = status, reason, self.world.now
+        self.finished.append(message)
         journey, awaited = message.journey, message.send.awaited
         if awaited is None or journey.run.status in ENDED:
             return
-        data = {"id": str(len(self.messages)), "status": status}
+        data = {"id": str(len(self.finished)), "status": status}
         if reason:
             data["reason"] = reason
         else:
             _, given = self.expectations.get(journey.run.node, (None, NOTHING))
-            if (answer := self._assume(journey, given)) and answer.kind == "delivery":
+            answer = self._assume(journey, given)
+            if isinstance(answer, Signal) and answer.kind == "delivery":
                 data |= answer.data
         journey.signals.append(Signal("delivery", awaited, data))
 

@@ -4,6 +4,7 @@ So `09:00`, `no`, `2027-03-01`, `007` and `+50255550142` are text, and the field
 decides what it means. A number is a number only if it would be printed back the same.
 """
 
+import json
 import re
 from io import StringIO
 from typing import Any
@@ -25,7 +26,7 @@ _GLUED_COMMENT = re.compile(r"[ \t]+#[^\s#]\S*")
 _MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+.0-9][-+.:_0-9a-z ]*")
 
 
-def read_yaml(source: bytes) -> Any:
+def read_yaml(source: bytes, is_json: bool = False) -> Any:
     if len(source) > MAX_YAML_BYTES:
         raise Invalid(f"YAML may take at most {MAX_YAML_BYTES:,} bytes.")
     try:
@@ -34,8 +35,12 @@ def read_yaml(source: bytes) -> Any:
         line = source.count(b"\n", 0, error.start) + 1
         raise Invalid(f"line {line}: This is not UTF-8. Save the file as UTF-8.") from None
     try:
+        if is_json:
+            return json.loads(text)
         node = YAML(typ="safe", pure=True).compose(text)
         return node and _Reader(text).value(node)
+    except json.JSONDecodeError as error:
+        raise Invalid(f"line {error.lineno}: This is not valid JSON: {error.msg}.") from None
     except MarkedYAMLError as error:
         raise Invalid(_explain(error, text)) from None
     except YAMLError as error:

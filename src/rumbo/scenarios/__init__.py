@@ -1,0 +1,1 @@
+"""Workflows as files: reading, checking and testing them, with no server."""
