@@ -29,8 +29,7 @@ def validate(
     from rumbo.scenarios.files import find_files
     from rumbo.scenarios.offline import find_problems
 
-    files = [file for file in find_files(paths or [Path()]) if file.kind != "scenario"]
-    if not files:
+    if not (files := find_files(paths or [Path()])):
         raise Invalid("There are no workflow, template or segment files there.")
     failed = 0
     for file in files:

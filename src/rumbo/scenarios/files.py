@@ -25,7 +25,7 @@ class File:
 
     @property
     def kind(self) -> Kind:
-        """`KEY.test.yaml` holds scenarios. Otherwise its folder tells, and by default a workflow."""
+        """`KEY.test.yaml` holds scenarios. Else its folder tells; by default, a workflow."""
         if self.path.stem.endswith(".test"):
             return "scenario"
         return _FOLDERS.get(self.path.absolute().parent.name, "workflow")

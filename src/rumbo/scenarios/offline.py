@@ -1,6 +1,7 @@
 """Checking definitions with no project: neighbouring files and stand-ins make the catalog."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
@@ -16,7 +17,8 @@ from rumbo.engine.model import Model, Name, Reference, find
 from rumbo.engine.program import Program, compile_document
 from rumbo.engine.project import Catalog, Project, ProjectSettings, World
 from rumbo.errors import Invalid
-from rumbo.scenarios.files import File, naming, validating
+from rumbo.scenarios.files import File, Kind, naming, validating
+from rumbo.scenarios.model import ScenarioFile
 
 CONNECTOR = Route(1, CAPTURE, "any")
 
@@ -45,7 +47,7 @@ def _from_file(file: File | None) -> Any:
     if file is None:
         return None
     with naming(file):
-        return _template(file) if file.kind == "template" else _segment(file)
+        return _READERS[file.kind](file)
 
 
 def _segment(file: File) -> Filter:
@@ -60,12 +62,19 @@ def _template(file: File) -> EmailTemplate:
     return compile_email(file.key, 1, document, layout)
 
 
+_READERS: dict[Kind, Callable[[File], object]] = {
+    "template": _template,
+    "segment": _segment,
+    "scenario": lambda file: ScenarioFile.model_validate(file.document),
+}
+
+
 def find_problems(file: File, settings: ProjectSettings) -> list[Problem]:
     """What publishing would find, but for whether the project has what the file names."""
     try:
         with validating():
             if file.kind != "workflow":
-                (_template if file.kind == "template" else _segment)(file)
+                _READERS[file.kind](file)
                 return []
         program, problems = compile_document(file.document)
         if program:
