@@ -8,7 +8,19 @@ from rumbo.errors import Invalid
 
 @pytest.mark.parametrize(
     "text",
-    ["09:00", "18:30", "no", "on", "2027-03-01", "007", "+50255550142", "1.10", "1e3", "0x1F", "1_0"],
+    [
+        "09:00",
+        "18:30",
+        "no",
+        "on",
+        "2027-03-01",
+        "007",
+        "+50255550142",
+        "1.10",
+        "1e3",
+        "0x1F",
+        "1_0",
+    ],
 )
 def test_what_only_looks_like_another_type_stays_as_it_was_typed(text):
     assert read_yaml(f"a: {text}".encode()) == {"a": text}
@@ -56,7 +68,9 @@ TEXTS = st.text() | st.text("ab #:-{}'\"\n09.") | st.sampled_from(["no", "null",
 SCALARS = TEXTS | st.booleans() | st.none() | st.integers(-(10**17), 10**17) | st.floats(-1e6, 1e6)
 
 
-@given(st.dictionaries(TEXTS, st.recursive(SCALARS, lambda v: st.lists(v, max_size=3), max_leaves=5)))
+@given(
+    st.dictionaries(TEXTS, st.recursive(SCALARS, lambda v: st.lists(v, max_size=3), max_leaves=5))
+)
 def test_what_is_written_is_read_back(value):
     assert read_yaml(write_yaml(value).encode()) == value
 

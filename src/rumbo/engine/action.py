@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from pydantic import BaseModel
 
-from rumbo.engine.given import Assumable, Given
+from rumbo.engine.given import Assumable, Given, Later
 from rumbo.engine.model import Json, Model
 from rumbo.engine.project import World
 from rumbo.engine.run import Ignore, Outcome, Signal, Turn
@@ -77,7 +77,7 @@ class Action(Model):
         """Called while the action waits, with each signal and when its time is up."""
         return None if signal.kind == "timer" else Ignore()
 
-    def assume(self, turn: Turn, given: Given) -> Signal | None:
+    def assume(self, turn: Turn, given: Given) -> Signal | Later | None:
         """What a simulation tells it as it waits. By default nothing comes, and sends succeed."""
         return None
 

@@ -37,6 +37,10 @@ class _MemberReference(Reference):
         member: Member | None = world.catalog[self.kind].get(self)
         return member
 
+    def stand_in(self) -> Member:
+        id = int(self) if self.isdigit() else 0
+        return Member(id, str(self), f"Member {self}", None, None, [], active=True)
+
 
 class MemberEmail(_MemberReference):
     def __new__(cls, email: str) -> "MemberEmail":
@@ -69,3 +73,6 @@ class RoleName(Reference):
         """The active members who have it."""
         members: list[Member] = world.catalog[self.kind].get(self, [])
         return members
+
+    def stand_in(self) -> list[Member]:
+        return [Member(0, str(self), f"Member of {self}", None, None, [str(self)], active=True)]

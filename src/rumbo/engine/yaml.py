@@ -21,7 +21,7 @@ _MOST_VALUES = 200_000
 _TAG = "tag:yaml.org,2002:"
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?(e[+-][0-9]+)?")
-_GLUED_COMMENT = re.compile(r"[ \t]+#[^\s#]\S*")
+_GLUED_COMMENT = re.compile(r":?[ \t]+(#[^\s#]\S*)")
 # What some reader of YAML 1.1 would take for another type.
 _MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+.0-9][-+.:_0-9a-z ]*")
 
@@ -83,13 +83,14 @@ class _Reader:
             return number if repr(number) == text else text
         if node.tag != f"{_TAG}str" and text and text.lower() in _WORDS:
             return _WORDS[text.lower()]
-        if cut := _GLUED_COMMENT.match(self._text, node.end_mark.index):
-            raise _refusal(
-                node,
-                f"YAML takes '{cut[0].strip()}' for a comment. Put the value in quotes,"
-                " or a space after the #.",
-            )
+        if text:
+            self._check_not_cut(node)
         return text or None
+
+    def _check_not_cut(self, node: Node) -> None:
+        if cut := _GLUED_COMMENT.match(self._text, node.end_mark.index):
+            advice = "Put the value in quotes, or a space after the #."
+            raise _refusal(node, f"YAML takes '{cut[1]}' for a comment. {advice}")
 
     def _mapping(self, node: MappingNode) -> dict[str, Any]:
         merged: dict[str, Any] = {}
@@ -109,6 +110,8 @@ class _Reader:
                 raise _refusal(key, f"'{key.value}' has no value. Put text with a comma in quotes.")
             else:
                 own[key.value] = self.value(item)
+                if item.value == "":
+                    self._check_not_cut(key)
         return merged | own
 
 
