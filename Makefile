@@ -1,12 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+NPM := $(BIN)/python scripts/console.py
 
-demo: .venv/installed
+.PHONY: console demo test lint bench
+
+console: .venv/installed
+	@$(BIN)/python scripts/console.py
+
+demo: console
 	@$(BIN)/rumbo demo
 
-test: .venv/installed
+test: console
+	@$(BIN)/python scripts/chromium.py
+	$(NPM) run --silent test
 	$(BIN)/pytest -n auto
 
 lint: .venv/installed
@@ -16,8 +23,9 @@ lint: .venv/installed
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python scripts/dead_code.py
 	$(BIN)/python scripts/migrations.py check
+	$(NPM) run --silent check
 
-bench: .venv/installed
+bench: console
 	$(BIN)/python -m benchmarks $(ONLY)
 
 .venv/installed: pyproject.toml requirements.txt

@@ -37,7 +37,7 @@ startTranslations().then(() =>
       <QueryClientProvider client={queryClient}>
         <RouterProvider router={buildRouter()} />
         <Confirmations />
-        <Notifications position="bottom-center" limit={3} />
+        <Notifications position="top-center" limit={3} />
       </QueryClientProvider>
     </MantineProvider>,
   ),

@@ -1,9 +1,9 @@
 import asyncio
-import shutil
 
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from scripts.chromium import find_chromium
 from scripts.console import build
 from tests.support.console import Console
 from tests.support.members import sign_in
@@ -14,11 +14,8 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="session")
 async def browser():
     await asyncio.to_thread(build)
-    names = ("chromium", "chromium-browser", "google-chrome")
     async with async_playwright() as playwright:
-        # With none on PATH, Playwright uses the one that it installed.
-        found = next(filter(None, map(shutil.which, names)), None)
-        yield await playwright.chromium.launch(executable_path=found)
+        yield await playwright.chromium.launch(executable_path=find_chromium())
 
 
 @pytest.fixture

@@ -37,6 +37,14 @@ class Console:
         await self.page.goto(f"/console{path}")
         await self.page.get_by_role("heading").first.wait_for()
 
+    async def first_load_bytes(self):
+        """What the home page takes over the network, fonts and data included."""
+        await self.goto("/")
+        await self.page.wait_for_load_state("networkidle")
+        return await self.page.evaluate(
+            "performance.getEntries().reduce((sum, one) => sum + (one.transferSize ?? 0), 0)"
+        )
+
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
@@ -55,13 +63,15 @@ class Console:
     async def sees(self, text):
         await expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
-    async def check_accessibility(self):
+    async def check_accessibility(self, only=None):
         """Fails on what axe-core calls serious or critical."""
         await self._settled()
-        await self.page.evaluate((CONSOLE / "node_modules/axe-core/axe.min.js").read_text())
+        if not await self.page.evaluate("'axe' in window"):
+            await self.page.evaluate((CONSOLE / "node_modules/axe-core/axe.min.js").read_text())
+        options = {"iframes": False, "preload": False, "resultTypes": ["violations"]}
         found = await self.page.evaluate(
-            "axe.run({iframes: false, preload: false, resultTypes: ['violations']})"
-            ".then((result) => result.violations)"
+            "async (options) => (await axe.run(options)).violations",
+            options | ({"runOnly": only} if only else {}),
         )
         serious = [
             f"{rule['id']}: {node['html'][:200]} {node['failureSummary']}"
@@ -81,7 +91,7 @@ class Console:
                 await self.page.screenshot(
                     path=Path(folder, f"{name}-{theme}.png"), caret="initial"
                 )
-            await self.check_accessibility()
+            await self.check_accessibility(["color-contrast"] if theme == "dark" else None)
 
     async def _settled(self):
         await expect(self.page.locator("[aria-busy=true]")).to_have_count(0)

@@ -13,7 +13,12 @@ export function PageFrame({ screen, children }: { screen: Screen; children: Reac
   const { allows } = useSession();
   if (!allows(screen)) {
     return (
-      <EmptyState icon={Lock} title={t("forbidden.title")} description={t("forbidden.hint")} />
+      <EmptyState
+        isPage
+        icon={Lock}
+        title={t("forbidden.title")}
+        description={t("forbidden.hint")}
+      />
     );
   }
   if (screen.layout === "fill") return <div className={classes.fill}>{children}</div>;
@@ -30,6 +35,7 @@ export function Missing() {
   const { t } = useTranslation();
   return (
     <EmptyState
+      isPage
       icon={Compass}
       title={t("missing.title")}
       description={t("missing.hint")}

@@ -10,15 +10,20 @@ export interface EmptyProps {
   icon?: LucideIcon;
   action?: ReactNode;
   color?: string;
+  /** It is all that the page shows, so its title is the page's heading. */
+  isPage?: boolean;
 }
 
-export function EmptyState({ title, description, icon: Icon = Inbox, action, color }: EmptyProps) {
+export function EmptyState(props: EmptyProps) {
+  const { title, description, icon: Icon = Inbox, action, color, isPage } = props;
   return (
     <Stack align="center" gap={6} py={48} px="md" ta="center">
       <ThemeIcon variant="light" color={color ?? "gray"} size={44} radius="xl" mb={6}>
         <Icon size={20} />
       </ThemeIcon>
-      <Text fw={600}>{title}</Text>
+      <Text fw={600} component={isPage ? "h1" : "p"}>
+        {title}
+      </Text>
       {description && (
         <Text c="dimmed" maw={420} mb={action ? "xs" : 0}>
           {description}
