@@ -8,17 +8,18 @@ from pydantic import Field, field_validator, model_validator
 
 from rumbo.audience.audiences import open_audience
 from rumbo.audience.events import check_data_size
-from rumbo.broadcasts.documents import LoneMessage, check_sendable, make_version
+from rumbo.broadcasts.documents import LoneMessage, make_version, refuse_unsendable
 from rumbo.db.runtime import Row, Runtime, Tx
 from rumbo.engine.audience import Audience
 from rumbo.engine.calendar import Instant, instant_of
-from rumbo.engine.model import Name, example
+from rumbo.engine.model import Json, Name, example
 from rumbo.engine.project import Actor
 from rumbo.errors import Conflict, Fault, Invalid, Refusal
 from rumbo.runs.controls import control_execution
 from rumbo.runs.entry import trigger_context
 from rumbo.runs.executions import start_execution
 from rumbo.work.lanes import Lane, lane_kind, open_lane
+from rumbo.workflows.publishing import find_problems
 from rumbo.workflows.versions import load_version
 
 _FIRST_ZONE, _LAST_ZONE = timezone(timedelta(hours=14)), timezone(timedelta(hours=-12))
@@ -26,7 +27,7 @@ _FIRST_ZONE, _LAST_ZONE = timezone(timedelta(hours=14)), timezone(timedelta(hour
 _GRACE = timedelta(minutes=1)
 
 
-class Plan(LoneMessage):
+class BroadcastPlan(LoneMessage):
     model_config = example(
         {
             "name": "Spring sale",
@@ -54,6 +55,12 @@ class Plan(LoneMessage):
             raise ValueError("in_each_zone needs a send_at with no offset: 2027-03-01T09:00.")
         return self
 
+    @property
+    def workflow(self) -> Json:
+        at = self.send_at if self.in_each_zone else None
+        wait = {"date": f"{at:%F}", "time": f"{at:%H:%M}"} if at else None
+        return self.document(self.name, self.message, wait)
+
     def starts_at(self, tx: Tx) -> datetime:
         if (at := self.send_at) is None:
             return tx.now
@@ -70,11 +77,19 @@ class Plan(LoneMessage):
         return first.astimezone(UTC)
 
 
+async def check_plan(tx: Tx, plan: BroadcastPlan) -> tuple[datetime, list[Fault]]:
+    """When it would start, and its warnings. Raises `Invalid` if it cannot be sent."""
+    warnings = refuse_unsendable(await find_problems(tx, plan.workflow))
+    for unknown in (await open_audience(tx, plan.audience))[1]:
+        raise Invalid.at("audience.subscribers", f"There is no subscriber '{unknown}'.")
+    return plan.starts_at(tx), warnings
+
+
 async def find_broadcast(tx: Tx, id: int) -> Row:
     return await tx.one("such broadcast", "SELECT * FROM broadcasts WHERE id = $1 FOR UPDATE", id)
 
 
-async def save_broadcast(tx: Tx, id: int | None, plan: Plan) -> tuple[int, list[Fault]]:
+async def save_broadcast(tx: Tx, id: int | None, plan: BroadcastPlan) -> tuple[int, list[Fault]]:
     """Returns its id and its warnings. Unless it is a draft or for later, it has started."""
     stored = (plan.model_dump(mode="json", exclude_none=True), tx.actor.as_json())
     if id is None:
@@ -86,16 +101,10 @@ async def save_broadcast(tx: Tx, id: int | None, plan: Plan) -> tuple[int, list[
     elif (await find_broadcast(tx, id))["state"] in ("started", "cancelled"):
         raise Conflict("A broadcast cannot be changed once it has started or been cancelled.")
     assert id is not None
-    version_id, starts_at, warnings = None, None, []
+    version_id, starts_at, warnings = None, None, list[Fault]()
     if not plan.draft:
-        starts_at = plan.starts_at(tx)
-        at = plan.send_at if plan.in_each_zone else None
-        wait = {"date": f"{at:%F}", "time": f"{at:%H:%M}"} if at else None
-        document = plan.document(plan.name, plan.message, wait)
-        version = await make_version(tx, f"(broadcast-{id})", document)
-        version_id, warnings = version.id, await check_sendable(tx, version)
-        for unknown in (await open_audience(tx, plan.audience))[1]:
-            raise Invalid.at("audience.subscribers", f"There is no subscriber '{unknown}'.")
+        starts_at, warnings = await check_plan(tx, plan)
+        version_id = (await make_version(tx, f"(broadcast-{id})", plan.workflow)).id
     [broadcast] = await tx.fetch(
         "UPDATE broadcasts SET plan = $2, actor = $3, state = $4, version_id = $5, starts_at = $6,"
         " error = NULL WHERE id = $1 RETURNING *",
@@ -123,7 +132,7 @@ async def delete_broadcast(tx: Tx, id: int) -> None:
 
 
 async def _start(tx: Tx, broadcast: Row) -> None:
-    plan = Plan.model_validate(broadcast["plan"])
+    plan = BroadcastPlan.model_validate(broadcast["plan"])
     version = await load_version(tx, broadcast["version_id"])
     trigger = trigger_context(tx, "manual", plan.data)
     kind = "scheduled" if plan.send_at else "manual"

@@ -5,12 +5,11 @@ from typing import Any, Literal
 from pydantic import Field
 
 from rumbo.db.runtime import Tx
-from rumbo.engine.checks import check_program
 from rumbo.engine.document import Problem
 from rumbo.engine.model import Json, Model
 from rumbo.errors import Fault, Invalid
 from rumbo.workflows.publishing import freeze_draft, save_draft
-from rumbo.workflows.versions import Version, load_world
+from rumbo.workflows.versions import Version
 
 Channel = Literal["email", "push", "sms"]
 
@@ -39,9 +38,8 @@ async def make_version(tx: Tx, key: str, document: Json) -> Version:
     return version
 
 
-async def check_sendable(tx: Tx, version: Version) -> list[Fault]:
-    """Returns its warnings. A workflow may wait for its connector to exist; a send cannot."""
-    problems = check_program(version.program, await load_world(tx, version.program))
+def refuse_unsendable(problems: list[Problem]) -> list[Fault]:
+    """Returns the warnings. A workflow may wait for its connector to exist; a send cannot."""
     if errors := [p for p in problems if p.severity == "error" or p.field == "connector"]:
         raise Invalid.of([_in_request(problem) for problem in errors])
     return [_in_request(problem) for problem in problems]

@@ -10,8 +10,9 @@ from rumbo.audience.events import check_data_size
 from rumbo.audience.profiles import Email
 from rumbo.audience.routes import MAX_BATCH
 from rumbo.audience.subscribers import find_subscribers
-from rumbo.broadcasts.documents import LoneMessage, check_sendable, make_version
+from rumbo.broadcasts.documents import LoneMessage, make_version, refuse_unsendable
 from rumbo.db.runtime import Tx
+from rumbo.engine.checks import check_program
 from rumbo.engine.model import Json, Model, Name, example
 from rumbo.errors import Fault, Invalid
 from rumbo.runs.entry import Entry, enter, trigger_context
@@ -20,7 +21,7 @@ from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Id
 from rumbo.web.permissions import permission
 from rumbo.web.routing import api_router
-from rumbo.workflows.versions import Version, load_version
+from rumbo.workflows.versions import Version, load_version, load_world
 
 router = api_router("Messages")
 
@@ -93,7 +94,7 @@ async def _send(tx: Tx, lone: LoneMessage, recipients: Sequence[Recipient], at: 
     if any(one.to for one in recipients):
         config["to"] = "{{ trigger.to | default: subscriber.email | default: '' }}"
     version = await _version_of(tx, lone.document("Single messages", config))
-    await check_sendable(tx, version)
+    refuse_unsendable(check_program(version.program, await load_world(tx, version.program)))
     execution_id = await create_execution(tx, version, "manual")
     entries = [
         Entry(

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from rumbo.broadcasts import broadcasts
-from rumbo.broadcasts.broadcasts import Plan
+from rumbo.broadcasts.broadcasts import BroadcastPlan
 from rumbo.broadcasts.documents import Channel
 from rumbo.db.runtime import Row, Tx
 from rumbo.errors import Fault
@@ -52,6 +52,11 @@ class Broadcast(BroadcastSummary):
     """Only in the answer to saving it."""
 
 
+class BroadcastCheck(Answer):
+    starts_at: datetime
+    warnings: list[Fault]
+
+
 async def _fields(tx: Tx, rows: Sequence[Row]) -> list[dict[str, Any]]:
     started = await summarise_executions(tx, [row["execution_id"] for row in rows])
     progress = {one.id: {"status": one.status, "people": sum(one.runs.values())} for one in started}
@@ -68,9 +73,16 @@ async def list_broadcasts(tx: Reading, paging: Paging) -> Page[BroadcastSummary]
 
 
 @router.post("/broadcasts", status_code=201)
-async def create_broadcast(tx: Sending, plan: Plan) -> Broadcast:
+async def create_broadcast(tx: Sending, plan: BroadcastPlan) -> Broadcast:
     """Sends it now, schedules it, or keeps it as a draft."""
     return await _save(tx, None, plan)
+
+
+@router.post("/broadcasts/check")
+async def check_broadcast(tx: Sending, plan: BroadcastPlan) -> BroadcastCheck:
+    """Refuses what sending would refuse, and saves nothing."""
+    starts_at, warnings = await broadcasts.check_plan(tx, plan)
+    return BroadcastCheck(starts_at=starts_at, warnings=warnings)
 
 
 @router.get("/broadcasts/{id}")
@@ -91,7 +103,7 @@ async def get_broadcast(tx: Reading, id: Id) -> Broadcast:
 
 
 @router.put("/broadcasts/{id}")
-async def replace_broadcast(tx: Sending, id: Id, plan: Plan) -> Broadcast:
+async def replace_broadcast(tx: Sending, id: Id, plan: BroadcastPlan) -> Broadcast:
     """Until it has started. Without `draft: true`, this sends or schedules it."""
     return await _save(tx, id, plan)
 
@@ -109,6 +121,6 @@ async def delete_broadcast(tx: Sending, id: Id) -> None:
     await broadcasts.delete_broadcast(tx, id)
 
 
-async def _save(tx: Tx, id: int | None, plan: Plan) -> Broadcast:
+async def _save(tx: Tx, id: int | None, plan: BroadcastPlan) -> Broadcast:
     id, warnings = await broadcasts.save_broadcast(tx, id, plan)
     return (await get_broadcast(tx, id)).model_copy(update={"warnings": warnings})

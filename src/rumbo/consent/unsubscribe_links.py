@@ -20,11 +20,16 @@ _FOOTER = (
 def _add_the_way_out(delivery: Delivery, parts: Json, tokens: Tokens) -> None:
     # It names the address, so it outlives the history and follows merged subscribers.
     token = tokens.make(PURPOSE, delivery.address, delivery.topic, delivery.id)
-    url, label = f"{delivery.link_base}/u/{token}", wording_for(delivery.locale)["footer"]
+    url = f"{delivery.link_base}/u/{token}"
     parts["headers"] = {
         "List-Unsubscribe": f"<{url}>",
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
     }
+    add_link(parts, url, delivery.locale)
+
+
+def add_link(parts: Json, url: str, locale: str | None) -> None:
+    label = wording_for(locale)["footer"]
     if (html := parts.get("html")) is not None:
         own = html
         if PLACEHOLDER in html:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from rumbo.engine.action import Action, Issue
-from rumbo.engine.model import Json, Key, Marked
+from rumbo.engine.model import Json, Key, Marked, widget
 from rumbo.engine.project import World
 from rumbo.engine.run import ActionFailed, Ignore, Outcome, Signal, Turn, Wait
 from rumbo.engine.templates import Content
@@ -121,7 +121,7 @@ class MessageAction(SendingAction):
     output_schema = {"comms.last_sent_message_id": "string"}
     retries = 2
 
-    topic: Key | None = None
+    topic: Annotated[Key | None, widget("topic")] = None
     """What the message is about, so that people can opt out of just that."""
     transactional: bool = False
     """A receipt or a password reset, not marketing. It goes ahead of bulk messages."""

@@ -41,7 +41,10 @@ class Site:
         return _LIQUID.get_template("page.html").render(
             layout=f"{layout}.html",
             platform=self.platform.model_dump(),
-            base=self.base, path=path, title=title, style=Markup(_STYLE),
+            base=self.base,
+            path=path,
+            title=title,
+            style=Markup(_STYLE),
             description=about.get("description", self.platform.tagline),
             about=Markup(orjson.dumps(about).decode().replace("<", r"\u003c")),
             **{kind: list(map(listed, self.of_kind(kind))) for kind in ("docs", "blog", "legal")},

@@ -97,7 +97,7 @@ async def _render(request: Request, tx: Tx, asked: PreviewRequest) -> _Rendered:
         person = (await load_subscribers(tx, ids, content.paths))[ids[0]]
 
     values = content.values(asked.context | {"subscriber": person})
-    missing = _fill_gaps(values, content)
+    missing = fill_gaps(values, content)
     zone = ZoneInfo(person["timezone"] or tx.project.timezone or "UTC")
     try:
         parts = await asyncio.to_thread(content.render, values, tx.now, zone)
@@ -106,7 +106,7 @@ async def _render(request: Request, tx: Tx, asked: PreviewRequest) -> _Rendered:
     return _Rendered(content, parts, locale, missing)
 
 
-def _fill_gaps(values: Json, content: Content) -> list[str]:
+def fill_gaps(values: Json, content: Content) -> list[str]:
     """Puts a name where a value is missing, so that the rest can still be seen."""
     printed = {path for part in content.parts.values() for path in part.unguarded_paths()}
     missing = sorted(path for path in printed if read(values, path) is None)
