@@ -25,7 +25,9 @@ async def test_a_split_is_stable_and_its_conversions_are_counted_by_branch(api):
     for _ in range(2):
         execution = await api.start()
         await api.settle()
-        in_b.append(sorted(r["subscriber"] for r in await api.items("/runs", execution=execution, step="b")))
+        in_b.append(
+            sorted(r["subscriber"] for r in await api.items("/runs", execution=execution, step="b"))
+        )
     assert in_b[0] == in_b[1]
     assert 25 < len(in_b[0]) < 75
 
@@ -61,5 +63,7 @@ async def test_what_became_of_messages_is_counted_on_its_day(api):
         " WHERE address NOT LIKE 'p2%'"
     )
     first, second = (await api.get("/workflows/flow/report", days=2))["days"]
-    counted = [{name: n for name, n in day.items() if n and name != "day"} for day in (first, second)]
+    counted = [
+        {name: n for name, n in day.items() if n and name != "day"} for day in (first, second)
+    ]
     assert counted == [{"entered": 3, "sent": 3, "delivered": 2, "unsubscribed": 1}, {"clicked": 2}]

@@ -8,7 +8,7 @@ from rumbo.engine.action import Action, Issue, Preset
 from rumbo.engine.addresses import web_address
 from rumbo.engine.fan_out import WorkflowKey
 from rumbo.engine.filters import Filter
-from rumbo.engine.given import Given
+from rumbo.engine.given import Given, Later
 from rumbo.engine.messages import CAPTURE, ConnectorKey
 from rumbo.engine.model import Json, StepId
 from rumbo.engine.operators import as_instant
@@ -160,8 +160,11 @@ class CreateTask(Terms, _Question):
             step, reason = self.on_cancelled_step, "Its task was cancelled."
         return Goto(step) if step else End("cancelled", reason)
 
-    def assume(self, turn: Turn, given: Given) -> Signal | None:
+    def assume(self, turn: Turn, given: Given) -> Signal | Later | None:
         decision = given.decision
         if decision and any(option.id == decision.outcome for option in self.options):
             return Signal("task", data={"status": "resolved", **decision.model_dump()})
-        return None if decision else Signal("task", data={"status": "expired"})
+        opened = [effect for effect in turn.effects if isinstance(effect, OpenTask)]
+        if decision is None and opened and (expires_at := opened[-1].expires_at):
+            return Later(expires_at, Signal("task", data={"status": "expired"}))
+        return None

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from fastapi import Query
 
 from rumbo.actions.split import Split
-from rumbo.db.runtime import Row, Tx
+from rumbo.db.runtime import Row
 from rumbo.engine.calendar import instant_of
 from rumbo.engine.pacing import PERSONAL_CHANNELS
 from rumbo.engine.program import Program
@@ -107,7 +107,9 @@ async def report_on_workflow(
     dates = [today - timedelta(days=back) for back in reversed(range(days))]
     beginnings = [instant_of(day, time(), zone) for day in dates]
     by_day: dict[int, Counter[str]] = defaultdict(Counter)
-    for number, measure, n in await tx.fetch(_BY_DAY, workflow["id"], beginnings, PERSONAL_CHANNELS):
+    for number, measure, n in await tx.fetch(
+        _BY_DAY, workflow["id"], beginnings, PERSONAL_CHANNELS
+    ):
         by_day[number][measure] += n
     version_id = workflow["version_id"]
     program = (await load_version(tx, version_id)).program if version_id else None

@@ -30,7 +30,7 @@ def _period(value: Any) -> Any:
 
 class Person(Profile):
     external_id: Name = "subscriber-1"
-    devices: list[str] = Field(default_factory=list)
+    devices: list[str] = Field(default_factory=lambda: ["device-1"])
     """Push tokens."""
     segments: list[str] = Field(default_factory=list)
     """Those that have no file beside the workflow. The rest follow their conditions."""
