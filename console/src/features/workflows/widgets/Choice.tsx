@@ -1,4 +1,4 @@
-import { Select, type SelectProps } from "@mantine/core";
+import { type ComboboxParsedItem, Select, type SelectProps } from "@mantine/core";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { groupInWords, pathInWords, splitPath } from "../words/text";
@@ -17,6 +17,13 @@ export interface ChoiceProps extends Omit<SelectProps, "data" | "value" | "onCha
 }
 
 export const asOption = (value: string): Option => ({ value, label: value });
+
+function grouped(options: Grouped[]): ComboboxParsedItem[] {
+  return [...Map.groupBy(options, (option) => option.group)].flatMap(([group, members]) => {
+    const items = members.map(({ value, label }) => ({ value, label }));
+    return (group ? [{ group, items }] : items) as ComboboxParsedItem[];
+  });
+}
 
 /** A searchable select that never loses a value just because it is no longer on offer. */
 export function Choice({
@@ -39,10 +46,6 @@ export function Choice({
     if (!all.has(option.value)) all.set(option.value, { ...option, group: t("pickers.new") });
     shown.add(option.value);
   }
-  const grouped = (list: Grouped[]) =>
-    [...Map.groupBy(list, (option) => option.group)].flatMap(
-      ([group, items]) => (group ? [{ group, items }] : items) as Option[],
-    );
   return (
     <Select
       searchable
