@@ -9,7 +9,7 @@ from rumbo.engine.model import Json
 from rumbo.errors import NotFound
 from rumbo.providers.whatsapp import WhatsApp
 from rumbo.web.paging import Answer, Page
-from rumbo.web.routing import api_router
+from rumbo.web.routing import api_router, commit_early
 from rumbo.workflows.routes import Reading
 
 router = api_router("Chats")
@@ -74,8 +74,8 @@ async def list_whatsapp_templates(
         raise NotFound(f"There is no WhatsApp connector '{connector}'.")
     if not row or not isinstance(provider := provider_of(tx, row), WhatsApp):
         return Page(items=[])
-    # Ends the transaction, so that no database connection waits for Meta.
-    await request.state.stack.aclose()
+    # No database connection is to wait for Meta.
+    await commit_early(request)
     if (templates := _lists.get((row["id"], row["revision"]))) is None:
         templates = list(map(_describe, await provider.approved_templates(tx.runtime.network)))
         _lists[row["id"], row["revision"]] = templates

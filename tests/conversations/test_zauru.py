@@ -1,0 +1,105 @@
+import asyncio
+from datetime import timedelta
+
+from aiohttp import web
+
+from rumbo.providers import zauru as provider
+from tests.support.documents import act, workflow
+from tests.support.zauru import invoice
+
+DAY = "2027-01-10"
+
+
+async def read(api, audience=None, **config):
+    await api.publish(workflow(act("zauru.read_invoices", **{"date_mode": "any"} | config)))
+    started = await api.post("/workflows/flow/executions", {"audience": audience})
+    await api.advance(seconds=10)
+    return await api.items("/runs", execution=started["id"])
+
+
+async def numbers(api, **config):
+    [run] = await read(api, **config)
+    return [item["number"] for item in run["context"]["zauru"]["invoices"]["items"]]
+
+
+async def test_statuses_dates_and_the_limit(api, zauru):
+    rows = [
+        invoice(1, DAY, paid=True),
+        invoice(2, DAY, voided=True),
+        invoice(3, DAY, issued=False),
+        invoice(4, "2027-01-11", total=12.5),
+    ]
+    await zauru.connect(api, rows)
+    assert await numbers(api) == ["F-4", "F-1"]
+    assert await numbers(api, status="unpaid") == ["F-4"]
+    assert await numbers(api, status="voided") == ["F-2"]
+    assert await numbers(api, date_mode="range", date_from=DAY, date_to=DAY) == ["F-1"]
+    [run] = await read(api, limit=1)
+    found = run["context"]["zauru"]["invoices"]
+    assert (found["count"], found["total"], found["has_more"]) == (1, 12.5, True)
+    assert len(zauru.tokens) == 1
+
+
+async def test_each_subscriber_sees_only_their_own_invoices(api, zauru):
+    lookalikes = [invoice(n, DAY, email="mariana@example.com") for n in range(10, 15)]
+    own = [
+        invoice(1, DAY, email="x@example.com; ANA@example.com"),
+        invoice(2, DAY, phone="5555-0102"),
+    ]
+    await zauru.connect(api, [*own, *lookalikes, invoice(3, DAY, phone="+1 415 555 0102")])
+    await api.put("/subscribers/ana", {"email": "ana@example.com"})
+    await api.put("/subscribers/beto", {"phone": "+50255550102"})
+    runs = await read(api, {"all": True}, customer="subscriber", limit=2)
+    seen = {
+        r["subscriber"]: [i["id"] for i in r["context"]["zauru"]["invoices"]["items"]] for r in runs
+    }
+    assert seen == {"ana": [1], "beto": [2]}
+
+
+async def test_the_token_renews_itself(api, zauru):
+    await zauru.connect(api, [invoice(1, DAY)])
+    await numbers(api)
+    zauru.tokens.clear()
+    zauru.lifetime = timedelta(hours=23)
+    assert await numbers(api) == await numbers(api) == ["F-1"]
+    assert len(zauru.tokens) == 2
+    assert {one["attempts"] for one in await api.items("/deliveries")} == {1}
+
+
+async def test_trouble_is_retried_once_and_then_explained(api, zauru, monkeypatch):
+    async def fail(_email):
+        return web.Response(status=503)
+
+    await zauru.connect(api, [])
+    zauru.before_searching = fail
+    [run] = await read(api)
+    assert (run["status"], len(zauru.requests)) == ("paused_error", 3)
+    assert (
+        run["error"] == "The invoices could not be read. Zauru is having trouble (it answered 503)."
+    )
+
+    monkeypatch.setattr(provider, "SECONDS", 0.2)
+    zauru.before_searching = lambda _email: asyncio.sleep(5)
+    assert "did not answer" in (await read(api))[0]["error"]
+    monkeypatch.undo()
+    await zauru.connect(api, [], api_key="wrong")
+    assert "email and API key" in (await read(api))[0]["error"]
+
+
+async def test_one_projects_trouble_delays_no_other(api, new_project, zauru):
+    other, hanging, release = await new_project(), asyncio.Event(), asyncio.Event()
+    slow = await zauru.connect(api, [invoice(1, DAY)])
+    await zauru.connect(other, [invoice(2, DAY)])
+
+    async def hang(email):
+        if email == slow:
+            hanging.set()
+            await release.wait()
+
+    zauru.before_searching = hang
+    stuck = asyncio.create_task(numbers(api))
+    await hanging.wait()
+    assert await numbers(other) == ["F-2"]
+    assert not stuck.done()
+    release.set()
+    assert await stuck == ["F-1"]
