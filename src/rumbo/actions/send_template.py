@@ -87,7 +87,7 @@ class SendTemplate(ChatAction):
     ]
     language_code: str = Field(pattern=r"^[a-z]{2,3}(_[A-Za-z]{2,4})?$")
     """As the template was approved: es is not es_MX."""
-    components: list[Component] = Field(default_factory=list, max_length=12)
+    components: Annotated[list[Component], widget("whatsapp-variables")] = Field([], max_length=12)
     """The values of the template's variables."""
 
     def check(self, world: World) -> Iterable[Issue]:
