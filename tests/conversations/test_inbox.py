@@ -2,6 +2,7 @@ from rumbo.conversations import routing
 from tests.support.chats import ON_MESSAGE, add_members, menu, say
 from tests.support.documents import workflow
 from tests.support.members import sign_in
+from tests.support.twilio import TwilioServer, signed_form
 from tests.support.whatsapp import message
 
 
@@ -88,3 +89,34 @@ async def test_a_message_that_cannot_be_taken_in_waits_and_holds_up_no_other(
         await whatsapp.say("fine", sender="50255550102")
     await api.advance(minutes=6)
     assert whatsapp.texts == ["fine", "fault"]
+
+
+async def test_a_contacts_file_is_fetched_from_whatsapp_and_never_shown_as_a_page(api, whatsapp):
+    whatsapp.files = {"1": ("image/png", b"png"), "2": ("text/html", b"<script>")}
+    await whatsapp.deliver(*(message(document={"id": id}) for id in "123"))
+    await api.settle()
+    [chat] = await api.items("/chats")
+    path = f"/chats/{chat['id']}/messages"
+    gone, page, photo = [
+        await api.http.get(f"/api{path}/{one['id']}/media") for one in await api.items(path)
+    ]
+    assert (photo.headers["Content-Type"], photo.content) == ("image/png", b"png")
+    assert (page.headers["Content-Type"], gone.status_code) == ("application/octet-stream", 409)
+
+
+async def test_an_sms_enters_the_same_way_and_is_answered_by_sms(api, whatsapp):
+    await api.publish(menu())
+    async with TwilioServer() as twilio:
+        url = (await api.put("/connectors/sms", twilio.connector()))["inbound_url"]
+        for number, text in enumerate(("Hola", "1", "Baja")):
+            form = {
+                "MessageSid": f"IN{number}",
+                "From": "+50255550101",
+                "Body": text,
+                "NumMedia": "0",
+            }
+            (await api.http.post(**signed_form(url, **form))).raise_for_status()
+            await api.settle()
+    assert [one["Body"] for one in twilio.messages] == ["Menú\n1. Ventas\n2. Soporte", "Ventas"]
+    assert [chat["channel"] for chat in await api.items("/chats")] == ["sms"]
+    assert [row["channel"] for row in await api.sql("SELECT channel FROM opt_outs")] == ["sms"]

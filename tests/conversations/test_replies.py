@@ -174,6 +174,8 @@ async def test_conditions_see_the_message(api, whatsapp):
     await api.publish(
         workflow(say("{{trigger.sender_name}}: {{trigger.message_text}}"), trigger=trigger)
     )
-    await whatsapp.deliver(message(text={"body": "no"}), message(image={"caption": "mi\0 foto"}))
+    await whatsapp.deliver(
+        message(text={"body": "no"}), message(image={"id": "1", "caption": "mi\0 foto"})
+    )
     await api.settle()
     assert whatsapp.texts == ["Ana: mi foto"]

@@ -207,3 +207,15 @@ async def test_metas_marketing_stop_holds_against_an_older_resume(api, whatsapp)
         await api.settle()
     await campaign(api, offer(), offer(transactional=True), phone="+525555500142")
     assert [one["status"] for one in await api.items("/deliveries")] == ["sent", "skipped"]
+
+
+async def test_the_connectors_can_be_tried(api, whatsapp, zauru):
+    async def verdicts():
+        keys = ("whatsapp", "zauru")
+        return [(await api.post(f"/connectors/{key}/test"))["result"] for key in keys]
+
+    await zauru.connect(api, [])
+    assert await verdicts() == ["connected", "connected"]
+    await whatsapp.connect(api, access_token="expired")
+    await zauru.connect(api, [], api_key="wrong")
+    assert await verdicts() == ["failed", "failed"]

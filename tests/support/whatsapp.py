@@ -62,7 +62,7 @@ class WhatsApp(Receiver):
         self.sent, self.refusals, self.templates = [], [], []
         self.windows = set()
         self.before_answering = None
-        self.wa_ids = {}
+        self.wa_ids, self.files = {}, {}
 
     async def connect(self, api, key="whatsapp", **config):
         config = {
@@ -131,6 +131,8 @@ class WhatsApp(Receiver):
                 raise Refused(190)
             if request.path.startswith(f"/v26.0/{ACCOUNT_ID}/message_templates?"):
                 return web.json_response(self._page_of_templates(request.path))
+            if request.method == "GET":
+                return self._fetch(request.path.rpartition("/")[2], request.path)
             if (request.method, request.path) != ("POST", f"/v26.0/{NUMBER_ID}/messages"):
                 raise Refused(100, "Unknown path.")
             self._check(body := request.json)
@@ -143,6 +145,16 @@ class WhatsApp(Receiver):
         to = body.get("to", "")
         contacts = [{"input": to, "wa_id": self.wa_ids.get(to, to[1:])}] if to else []
         return web.json_response({"contacts": contacts, "messages": [{"id": accepted["id"]}]})
+
+    def _fetch(self, id, path):
+        if id == NUMBER_ID:
+            return web.json_response({"id": id})
+        if id not in self.files:
+            raise Refused(100, "The object does not exist.")
+        mime_type, content = self.files[id]
+        if path.startswith("/files/"):
+            return web.Response(body=content)
+        return web.json_response({"url": f"{self.url}/files/{id}", "mime_type": mime_type})
 
     def _page_of_templates(self, path):
         first = int(found[1]) if (found := re.search(r"after=(\d+)", path)) else 0

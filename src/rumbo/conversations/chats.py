@@ -18,29 +18,22 @@ class Chat:
 Chats = dict[tuple[int, int], Chat]
 """By subscriber and connector."""
 
-_STORE = """
+_COLUMNS = "subscriber_id, connector_id, kind, text, button_id, media_id, provider_id, sent_at, received_at"
+_STORE = f"""
 WITH new AS (
-    SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::text[], $5::text[], $6::text[],
-                         $7::timestamptz[], $8::timestamptz[], $9::text[], $10::text[], $11::bool[])
-    WITH ORDINALITY AS new (subscriber_id, connector_id, kind, text, button_id, provider_id,
-                            sent_at, received_at, channel, address, speaks, position)
+    SELECT nextval('chat_messages_id_seq') AS id, *
+    FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::text[], $5::text[], $6::text[],
+                $7::text[], $8::timestamptz[], $9::timestamptz[], $10::text[], $11::text[],
+                $12::bool[])
+      AS new ({_COLUMNS}, channel, address, speaks)
 ), stored AS (
-    INSERT INTO chat_messages
-        (subscriber_id, connector_id, kind, text, button_id, provider_id, sent_at, received_at)
-    SELECT subscriber_id, connector_id, kind, text, button_id, provider_id, sent_at, received_at
-    FROM new ORDER BY position
-    RETURNING id, subscriber_id, connector_id
-), both_ AS (
-    SELECT subscriber_id, connector_id, NULL::bigint AS id, channel, address, speaks, sent_at,
-           position
-    FROM new
-    UNION ALL SELECT subscriber_id, connector_id, id, NULL, NULL, false, NULL, 0 FROM stored
+    INSERT INTO chat_messages (id, {_COLUMNS}) SELECT id, {_COLUMNS} FROM new
 )
 INSERT INTO chats AS c
     (subscriber_id, connector_id, channel, address, heard_at, last_message_id, unread)
-SELECT subscriber_id, connector_id, max(channel), (array_agg(address ORDER BY position DESC))[1],
+SELECT subscriber_id, connector_id, max(channel), (array_agg(address ORDER BY id DESC))[1],
        max(sent_at) FILTER (WHERE speaks), max(id), count(*) FILTER (WHERE speaks)
-FROM both_ GROUP BY 1, 2 ORDER BY 1, 2
+FROM new GROUP BY 1, 2 ORDER BY 1, 2
 ON CONFLICT (subscriber_id, connector_id) DO UPDATE
 SET address = excluded.address, heard_at = greatest(c.heard_at, excluded.heard_at),
     last_message_id = excluded.last_message_id, unread = c.unread + excluded.unread
@@ -54,8 +47,8 @@ async def store_messages(tx: Tx, messages: Sequence[Incoming]) -> Chats:
         _STORE,
         [
             (
-                *(m.subscriber_id, m.connector_id, m.kind, m.text, m.button_id, m.message_id),
-                *(m.sent_at, m.received_at, m.channel, m.address),
+                *(m.subscriber_id, m.connector_id, m.kind, m.text, m.button_id, m.media_id),
+                *(m.message_id, m.sent_at, m.received_at, m.channel, m.address),
                 not m.is_aside or m.kind in ("stop", "start"),
             )
             for m in messages

@@ -21,7 +21,15 @@ _ASIDES = {
     *("stop", "start", "marketing_stop", "marketing_resume"),
 }
 _LONGEST_TEXT = 10_000
-_WHATSAPP_FIELDS = ("kind", "user_id", "button_id", "replying_to", "new_phone", "new_user_id")
+_WHATSAPP_FIELDS = (
+    "kind",
+    "user_id",
+    "button_id",
+    "replying_to",
+    "media_id",
+    "new_phone",
+    "new_user_id",
+)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -39,6 +47,7 @@ class Incoming:
     button_id: str | None = None
     replying_to: str | None = None
     """The provider's id of the message that it quotes, or whose button was tapped."""
+    media_id: str | None = None
     new_phone: str | None = None
     new_user_id: str | None = None
     sent_at: datetime
@@ -49,7 +58,9 @@ class Incoming:
 
     @classmethod
     def stored_as(cls, fields: Json) -> "Incoming":
-        times = {name: datetime.fromisoformat(fields[name]) for name in ("sent_at", "received_at")}
+        times: Json = {
+            name: datetime.fromisoformat(fields[name]) for name in ("sent_at", "received_at")
+        }
         return cls(**fields | times)
 
     @property

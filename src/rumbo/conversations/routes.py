@@ -73,6 +73,7 @@ class ChatMessage(Answer):
     footer: str | None = None
     buttons: list[ChatButton] = []
     template: str | None = None
+    has_media: bool = False
     author: str | None = None
     """The member or key that wrote it."""
     run_id: Id | None = None
@@ -143,7 +144,8 @@ async def list_chat_messages(tx: Reading, paging: Paging, id: Id) -> Page[ChatMe
     where = (chat["subscriber_id"], chat["connector_id"], before, paging.limit + 1)
     heard = await tx.fetch(
         """
-        SELECT id, kind, text, received_at AS created_at FROM chat_messages
+        SELECT id, kind, text, media_id IS NOT NULL AS has_media, received_at AS created_at
+        FROM chat_messages
         WHERE subscriber_id = $1 AND connector_id = $2 AND received_at < $3
         ORDER BY received_at DESC LIMIT $4
         """,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rumbo.consent.opt_outs import Choice, read_opt_outs, set_consent
 from rumbo.conversations.incoming import Incoming
 from rumbo.db.runtime import Tx
-from rumbo.engine.operators import fold
+from rumbo.engine.scalars import fold
 
 _WORDS = {"stop": "stop", "baja": "stop", "start": "start", "alta": "start"}
 _SUBSCRIBES = {"stop": False, "marketing_stop": False, "start": True, "marketing_resume": True}

@@ -46,6 +46,7 @@ tenant_table(
     required("kind", Text),
     required("text", Text),
     optional("button_id", Text),
+    optional("media_id", Text),
     required("provider_id", Text),
     required("sent_at", Instant),
     required("received_at", Instant),

@@ -47,8 +47,8 @@ class _Desk:
         else:
             standing.seller_id = seller
             standing.is_lead |= wish.level == "lead"
-        about = (None, standing.group_id) if to_group else (run.subscriber_id, None)
-        self.made.append(Assignment(wish.level, *about, seller, current, wish.actor, run.id))
+        person, group = (None, standing.group_id) if to_group else (run.subscriber_id, None)
+        self.made.append(Assignment(wish.level, person, group, seller, current, wish.actor, run.id))
         return {"id": seller, "name": self.active[seller].name, "status": "assigned"}
 
     def _next_of(self, team: list[int], rotation: str) -> int:

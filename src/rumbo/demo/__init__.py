@@ -6,6 +6,7 @@ import aiohttp
 
 from rumbo.db.runtime import Runtime
 from rumbo.demo.client import Client
+from rumbo.demo.conversations import start_conversations
 from rumbo.demo.onboarding import start_onboarding
 from rumbo.members.accounts import find_demo_project
 from rumbo.members.owners import demo_link
@@ -39,6 +40,7 @@ async def _fill(address: str, key: str) -> None:
         await api.post("/clock", {"advance_seconds": 36 * 3600})
         sent = (await api.get("/deliveries?status=sent&limit=1000"))["items"]
         latest = await asyncio.gather(*(api.get(f"/deliveries/{one['id']}") for one in sent[:3]))
+        await start_conversations(api)
 
     print(f"\nThe demo project is a day and a half into its journeys, with {len(sent)} messages:\n")
     for delivery in latest:

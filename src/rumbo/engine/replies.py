@@ -11,9 +11,9 @@ from rumbo.engine.action import Issue, check_wait_length
 from rumbo.engine.calendar import Unit, rfc3339, span
 from rumbo.engine.given import Given
 from rumbo.engine.model import Json, Model, StepId
-from rumbo.engine.operators import fold
 from rumbo.engine.project import World
 from rumbo.engine.run import ActionFailed, End, Goto, Ignore, Outcome, Signal, Turn
+from rumbo.engine.scalars import fold
 
 # Where a contact wrote from. Both `trigger` and `reply` carry these.
 ORIGIN = ("sender_identifier", "channel_type_code", "entity_channel_account_id")

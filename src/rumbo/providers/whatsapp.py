@@ -9,7 +9,18 @@ from yarl import URL
 
 from rumbo.engine.model import Json
 from rumbo.errors import Conflict, Forbidden, Unauthorized
-from rumbo.providers.base import Message, Outcome, Provider, Retry, Secret, Sender, Sent, Throttled
+from rumbo.providers.answers import json_of, no_answer
+from rumbo.providers.base import (
+    Broken,
+    Message,
+    Outcome,
+    Provider,
+    Retry,
+    Secret,
+    Sender,
+    Sent,
+    Throttled,
+)
 from rumbo.providers.callbacks import Callback, Receipt
 from rumbo.providers.network import Network, Response, Unreachable, WebAddress
 from rumbo.providers.whatsapp_errors import explain, judge
@@ -19,6 +30,7 @@ _SECONDS = 15
 _TEMPLATE_FIELDS = "name,language,status,category,components"
 # An account has at most 6,000 templates.
 _TEMPLATE_PAGES = 60
+_LARGEST_FILE = 20_000_000
 
 _GraphId = Annotated[str, Field(pattern=r"^\w+$", max_length=100)]
 _Required = Annotated[Secret, Field(min_length=1)]
@@ -31,6 +43,8 @@ class WhatsApp(Provider):
     label = "WhatsApp"
     channel = "whatsapp"
     calls_back = True
+    # Every new account has this template, which needs no open window.
+    sample = {"template": {"name": "hello_world", "language": {"code": "en_US"}}}
 
     access_token: _Required
     """Of a system user, so that it does not expire."""
@@ -66,8 +80,8 @@ class WhatsApp(Provider):
                 "POST", url, self._headers, orjson.dumps(body), seconds=_SECONDS
             )
         except Unreachable as error:
-            return Retry(str(error), may_have_arrived=error.may_have_arrived)
-        match _json_of(answer):
+            return no_answer(error)
+        match json_of(answer):
             case {"messages": [{"id": str(id)}, *_]} as accepted:
                 wa_id = (accepted.get("contacts") or [{}])[0].get("wa_id")
                 return Sent(id, {"provider_id": id, "phone": phone_of(wa_id)}, code=answer.status)
@@ -90,32 +104,41 @@ class WhatsApp(Provider):
             raise Unauthorized("The signature does not match the connector's app_secret.")
         return Receipt(list(read_webhook(orjson.loads(callback.body), self.phone_number_id)))
 
+    async def check(self, network: Network) -> Outcome:
+        try:
+            await self._get(network, URL(self.base_url) / self.phone_number_id)
+        except Conflict as refusal:
+            return Broken(refusal.detail)
+        return Sent()
+
     async def approved_templates(self, network: Network) -> list[Json]:
         url = URL(self.base_url) / self.business_account_id / "message_templates"
         url %= {"fields": _TEMPLATE_FIELDS, "status": "APPROVED", "limit": 100}
         templates: list[Json] = []
         for _ in range(_TEMPLATE_PAGES):
-            try:
-                answer = await network.request("GET", url, self._headers, seconds=_SECONDS)
-            except Unreachable as error:
-                raise Conflict(f"The templates could not be listed. {error}") from None
-            page = _json_of(answer)
-            if "data" not in page:
-                cause = explain(page["error"]) if "error" in page else f"({answer.status})"
-                raise Conflict(f"The templates could not be listed. {cause}")
-            templates += [one for one in page["data"] if one.get("status") == "APPROVED"]
+            page = json_of(await self._get(network, url))
+            templates += [one for one in page.get("data", ()) if one.get("status") == "APPROVED"]
             if not page.get("paging", {}).get("next"):
                 break
             url %= {"after": page["paging"]["cursors"]["after"]}
         return templates
 
+    async def download(self, network: Network, media_id: str) -> tuple[bytes, str]:
+        """A file that a contact sent, and its media type. Meta keeps it for seven days."""
+        media = json_of(await self._get(network, URL(self.base_url) / media_id))
+        file = await self._get(network, URL(media.get("url", "")), keep=_LARGEST_FILE + 1)
+        if len(file.body) > _LARGEST_FILE:
+            raise Conflict(f"The file is larger than {_LARGEST_FILE:,} bytes.")
+        return file.body, media.get("mime_type", "")
 
-def _json_of(answer: Response) -> Json:
-    try:
-        body = orjson.loads(answer.body)
-    except ValueError:
-        return {}
-    return body if isinstance(body, dict) else {}
+    async def _get(self, network: Network, url: URL, keep: int = 5_000_000) -> Response:
+        try:
+            answer = await network.request("GET", url, self._headers, seconds=_SECONDS, keep=keep)
+        except Unreachable as error:
+            raise Conflict(f"WhatsApp cannot be reached. {error}") from None
+        if answer.status != 200:
+            raise Conflict(explain(json_of(answer).get("error") or {"code": answer.status}))
+        return answer
 
 
 def _content(parts: Json) -> Json:

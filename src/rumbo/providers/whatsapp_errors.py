@@ -43,9 +43,9 @@ _CAUSES = {
 
 def explain(error: Json) -> str:
     code = error.get("code")
-    details = (error.get("error_data") or {}).get("details") or error.get("message")
+    details = (error.get("error_data") or {}).get("details") or error.get("message", "no reason")
     cause = _CAUSES.get(code) if isinstance(code, int) else None
-    return f"{cause or f'WhatsApp refused the message: {str(details)[:300]}'} (code {code})."
+    return f"{cause or f'WhatsApp refused: {str(details)[:300]}'} (code {code})."
 
 
 def judge(error: Json, status: int, after: timedelta | None) -> Outcome:

@@ -24,6 +24,7 @@ _STATUSES: dict[str, ReportedStatus] = {
     "played": "read",
     "failed": "dead",
 }
+_MEDIA = ("image", "video", "audio", "document", "sticker")
 _PREFERENCES = {"stop": "marketing_stop", "resume": "marketing_resume"}
 
 
@@ -34,6 +35,7 @@ class WhatsAppMessage(InboundMessage):
     name: str | None = None
     button_id: str | None = None
     replying_to: str | None = None
+    media_id: str | None = None
     new_phone: str | None = None
     new_user_id: str | None = None
 
@@ -103,7 +105,8 @@ def _message(message: Json, contacts: dict[str, Json]) -> Notice | None:
         kind="button" if button_id else kind,
         text=str(text or ""),
         button_id=button_id and str(button_id),
-        replying_to=(message.get("context") or {}).get("id"),
+        replying_to=str((message.get("context") or {}).get("id") or "") or None,
+        media_id=str(content["id"]) if kind in _MEDIA and content else None,
         sent_at=_instant(message),
         new_phone=phone_of(system.get("wa_id")),
         new_user_id=_user_id(system.get("user_id")),

@@ -12,8 +12,8 @@ from pydantic import Field
 from yarl import URL
 
 from rumbo.engine.model import Json
-from rumbo.engine.operators import as_instant
 from rumbo.engine.phones import country_of_phone, emails_in, phones_in, spellings
+from rumbo.engine.scalars import as_instant
 from rumbo.providers.base import Message, Outcome, Provider, Rejected, Retry, Secret, Sender, Sent
 from rumbo.providers.network import Network, Response, Unreachable, WebAddress
 
@@ -70,6 +70,10 @@ class Zauru(Provider):
 
     def open(self, network: Network) -> AbstractAsyncContextManager[Sender]:
         return nullcontext(partial(self._read, network))
+
+    async def check(self, network: Network) -> Outcome:
+        search = {"status": "emitted", "dates": None, "limit": 1}
+        return await self._read(network, Message(0, None, search, datetime.now(UTC)))
 
     async def _read(self, network: Network, message: Message) -> Outcome:
         try:

@@ -115,7 +115,7 @@ async def get_workflow(tx: Reading, key: str) -> Workflow:
 @router.put("/workflows/{key}")
 async def save_workflow(tx: Writing, key: Key, draft: Draft, revision: Revision = None) -> Workflow:
     """Saves the document as the draft, finished or not, and lists its problems."""
-    if key.startswith(("action-presets", "action-schemas", "trigger-schemas")):
+    if key.startswith(("action-presets", "action-schemas", "trigger-presets", "trigger-schemas")):
         raise Invalid.at("key", "This name is reserved.")
     return await _describe(tx, await save_draft(tx, key, draft, revision))
 

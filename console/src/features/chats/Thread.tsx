@@ -2,7 +2,7 @@ import { ActionIcon, Button, Group, Text, Textarea } from "@mantine/core";
 import { SendHorizontal } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { $api, Loaded, serverText, TextLink, Time, useAction } from "@/kit";
+import { $api, download, Loaded, serverText, TextLink, Time, useAction } from "@/kit";
 import { Bubble, type ChatButton, type Message } from "./Bubble";
 import classes from "./chats.module.css";
 
@@ -37,6 +37,7 @@ export function Thread({ chatId, onTap }: ThreadProps) {
                 own={message.direction === (onTap ? "in" : "out")}
                 onTap={onTap && ((button) => onTap(button, message))}
               >
+                {message.has_media && <Download chatId={chatId} message={message} />}
                 <Text size="xs" mt={2} opacity={0.8}>
                   {message.author && `${message.author} · `}
                   {message.run_id && !onTap && (
@@ -68,6 +69,23 @@ export function Thread({ chatId, onTap }: ThreadProps) {
         )}
       </Loaded>
     </div>
+  );
+}
+
+function Download({ chatId, message }: { chatId: string; message: Message }) {
+  const { t } = useTranslation("chats");
+  const url = `/api/chats/${chatId}/messages/${message.id}/media`;
+  const saving = useAction(() => download(url, `${message.kind}-${message.id}`));
+  return (
+    <Button
+      variant="default"
+      size="xs"
+      my={4}
+      loading={saving.isPending}
+      onClick={() => saving.mutate()}
+    >
+      {t("download")}
+    </Button>
   );
 }
 

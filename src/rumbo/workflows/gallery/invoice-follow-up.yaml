@@ -1,5 +1,5 @@
 title: Invoice follow-up
-description: Each morning, writes once to the customer of every invoice that was issued two days before.
+description: Each morning, writes once to the customer of every invoice that was issued two days before, up to 100 a day.
 category: conversation
 needs: A Zauru connector, and an approved WhatsApp template with variables for the name and the invoice number.
 document:
