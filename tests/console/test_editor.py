@@ -29,7 +29,9 @@ async def actions_of(api, key="flow"):
 async def test_a_marketer_builds_publishes_starts_and_reads_a_branching_journey(api, console):
     people = {"ana": ("Ana <b>López</b>", ["vip"]), "luis": ("Luis", [])}
     for id, (name, tags) in people.items():
-        await api.put(f"/subscribers/{id}", {"name": name, "email": f"{id}@example.com", "tags": tags})
+        await api.put(
+            f"/subscribers/{id}", {"name": name, "email": f"{id}@example.com", "tags": tags}
+        )
     page = console.page
     await console.goto("/workflows")
     await console.review("workflows-empty")
@@ -113,13 +115,17 @@ async def test_a_viewer_sees_the_cards_and_cannot_change_them(api, open_console)
     await expect(editor.field("Duration")).to_be_disabled()
     await console.page.keyboard.press("Delete")
     for name in ("Add after", "Publish", "Start", "Delete", "Undo"):
-        await expect(console.page.get_by_role("button", name=re.compile(f"^{name}"))).to_have_count(0)
+        await expect(console.page.get_by_role("button", name=re.compile(f"^{name}"))).to_have_count(
+            0
+        )
     await expect(editor.card("2 days")).to_be_visible()
     await console.member.put("/workflows/flow", workflow(delay()), expect=403)
     assert (await api.get("/workflows/flow"))["revision"] == 1
 
 
-@pytest.mark.parametrize(("button", "kept"), [("Load their draft", "First"), ("Replace it with mine", "Second")])
+@pytest.mark.parametrize(
+    ("button", "kept"), [("Load their draft", "First"), ("Replace it with mine", "Second")]
+)
 async def test_two_editors_cannot_silently_overwrite_each_other(api, open_console, button, kept):
     await api.put("/workflows/flow", workflow(email("Hello")))
     first, second = [await Editor.open(await open_console("editor")) for _ in range(2)]
@@ -216,7 +222,9 @@ async def test_a_version_shows_what_changed_and_can_be_restored(api, console):
     editor = await Editor.open(console)
     await editor.tab("Versions")
     await console.button("Version 2").click()
-    await expect(editor.panel).to_contain_text(re.compile("Old → New.*Add told.*Added.*1 day.*Removed"))
+    await expect(editor.panel).to_contain_text(
+        re.compile("Old → New.*Add told.*Added.*1 day.*Removed")
+    )
     await console.review("version")
     await editor.tab("Versions")
     await console.button("Version 1").click()

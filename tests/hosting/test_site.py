@@ -120,8 +120,12 @@ async def test_the_status_page(operator, new_project, visitor, receiver, mail, r
     files = await status_files(runtime)
     status = json.loads(files["status.json"])
     assert {one["name"]: one["state"] for one in status["providers"]} == {
-        "calm": "operational", "down": "outage", "google": "degraded", "meta": "outage",
-        "odd": "unknown", "gone": "unknown",
+        "calm": "operational",
+        "down": "outage",
+        "google": "degraded",
+        "meta": "outage",
+        "odd": "unknown",
+        "gone": "unknown",
     }
     [channel] = status["channels"]
     assert (channel["name"], len(channel["days"]), channel["days"][-1]["success_percent"]) == (

@@ -50,7 +50,9 @@ class Stripe(Receiver):
         form, number = self.sessions[url], len(self.subscriptions)
         item = {"price": {"id": form["line_items[0][price]"]}, "current_period_end": 1_900_000_000}
         subscription = self.subscriptions[f"sub_{number}"] = {
-            "id": f"sub_{number}", "object": "subscription", "status": "active",
+            "id": f"sub_{number}",
+            "object": "subscription",
+            "status": "active",
             "customer": form.get("customer", f"cus_{number}"),
             "created": 1_800_000_000 + number,
             "metadata": {"project": form["subscription_data[metadata][project]"]},

@@ -29,7 +29,8 @@ async function loadSession() {
     storage.setItem(PROJECT, session.project.id);
   const can = (permission: string) => session.permissions.includes(permission);
   const allows = ({ permission, testOnly, systemOnly }: Restricted) =>
-    (!permission || can(permission)) && (!testOnly || session.project.is_test) &&
+    (!permission || can(permission)) &&
+    (!testOnly || session.project.is_test) &&
     (!systemOnly || session.project.id === SYSTEM_PROJECT);
   return { ...session, can, allows, switchProject };
 }

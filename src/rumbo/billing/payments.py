@@ -45,7 +45,7 @@ async def _stripe(settings: Settings) -> AsyncIterator["StripeClient"]:
         log.warning("Stripe failed", error=type(error).__name__, code=error.code)
         raise StripeUnavailable("Stripe could not do that. Try again in a moment.") from None
     finally:
-        await http.close_async()
+        await http.close_async()  # type: ignore[no-untyped-call]
 
 
 async def current_subscription(tx: Tx) -> Row | None:

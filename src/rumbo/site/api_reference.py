@@ -51,7 +51,8 @@ def _codes(names: list[str]) -> str:
 
 
 def _schema(message: Json, schemas: Json) -> Json:
-    return _resolved(next(iter(message.get("content", {}).values()), {}).get("schema", {}), schemas)
+    content: Json = next(iter(message.get("content", {}).values()), {})
+    return _resolved(content.get("schema", {}), schemas)
 
 
 def _resolved(schema: Json, schemas: Json) -> Json:

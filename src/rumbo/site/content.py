@@ -13,7 +13,7 @@ from pydantic import Field
 
 from rumbo.db.runtime import Tx
 from rumbo.engine.model import Model, Name, widget
-from rumbo.engine.operators import fold
+from rumbo.engine.scalars import fold
 
 MANUAL = Path(__file__).with_name("manual")
 Kind = Literal["blog", "docs", "legal"]
