@@ -1,6 +1,6 @@
 import { PasswordInput, TextInput } from "@mantine/core";
 import { useTranslation } from "react-i18next";
-import { api, Form, TextLink, useApiForm, useQueryParams } from "@/kit";
+import { api, Form, Slot, TextLink, useApiForm, useQueryParams } from "@/kit";
 import { enter, Gate } from "./Gate";
 
 export default function SignIn() {
@@ -35,6 +35,7 @@ export default function SignIn() {
           {...form.getInputProps("password")}
         />
       </Form>
+      <Slot name="sign-in" />
     </Gate>
   );
 }
