@@ -164,7 +164,12 @@ async def test_a_task_escalates_once_or_expires_or_is_only_overdue(api):
 async def test_reassigning_moves_the_notice_and_the_inbox(api):
     task = await open_task(api, assigned_role="manager")
     urgent, _ = await open_task(api, priority="urgent"), await open_task(api)
-    assert await api.get("/task-counts", member=ANA) == {"mine": 0, "roles": 1, "open": 3}
+    assert await api.get("/task-counts", member=ANA) == {
+        "mine": 0,
+        "roles": 1,
+        "anyone": 2,
+        "open": 3,
+    }
     path = f"/tasks/{task['id']}/reassign"
     await api.post(path, {"assigned_member": CRUZ, "member": CRUZ}, expect=403)
     moved = await api.post(path, {"assigned_member": CRUZ, "comment": "Yours", "member": ANA})

@@ -57,9 +57,9 @@ async def load_vocabulary(tx: Tx) -> Vocabulary:
     attributes = await tx.fetch(_ATTRIBUTES, _SUBSCRIBERS_SAMPLED, _MOST_NAMES)
     events = await tx.fetch(_EVENTS, _EVENTS_SAMPLED, _MOST_NAMES)
     return Vocabulary(
-        attributes=_fields({row["key"]: row["value"] for row in attributes}),
+        attributes=typed_fields({row["key"]: row["value"] for row in attributes}),
         tags=[row["tag"] for row in await tx.fetch(_TAGS, _MOST_NAMES)],
-        events={row["name"]: _fields(row["data"]) for row in events},
+        events={row["name"]: typed_fields(row["data"]) for row in events},
     )
 
 
@@ -71,14 +71,16 @@ def segment_of_path(name: str) -> str:
     return f"[{quotes[0]}{name}{quotes[0]}]" if name and quotes else ""
 
 
-def _fields(data: Json, depth: int = 1) -> dict[str, ValueType]:
+def typed_fields(data: Json, depth: int = 1) -> dict[str, ValueType]:
     """By the ending that each adds to a path, such as `.address.city`."""
     fields: dict[str, ValueType] = {}
     for name, value in list(data.items())[:_MOST_NAMES]:
         if not (ending := segment_of_path(name)):
             continue
         if isinstance(value, dict) and value and depth < _DEEPEST:
-            fields |= {ending + inner: kind for inner, kind in _fields(value, depth + 1).items()}
+            fields |= {
+                ending + inner: kind for inner, kind in typed_fields(value, depth + 1).items()
+            }
         else:
             fields[ending] = _type_of(value)
     return fields

@@ -141,9 +141,11 @@ async def save_object(tx: Writing, object: Key, body: ObjectSettings) -> Object:
 
 
 @router.get("/objects/{object}/records")
-async def list_records(tx: Reading, object: str, paging: Paging) -> Page[ListedRecord]:
+async def list_records(
+    tx: Reading, object: str, paging: Paging, record_id: str | None = None
+) -> Page[ListedRecord]:
     """Newest first. Subscribers are listed at /api/subscribers."""
-    filters = {"r.object = {0} AND r.id > 0": object}
+    filters = {"r.object = {0} AND r.id > 0": object, "r.key = {0}": record_id}
     rows, cursor = await paging.fetch(tx, "SELECT * FROM records r", filters, "r")
     return Page(items=[ListedRecord(**{**row, "id": row["key"]}) for row in rows], next=cursor)
 

@@ -25,7 +25,7 @@ from rumbo.triggers.record import Record
 from rumbo.web.callers import Caller
 from rumbo.web.paging import Answer, Window
 from rumbo.web.permissions import permission
-from rumbo.workflows.publishing import publish, save_draft, set_enabled
+from rumbo.workflows.publishing import find_problems, publish, save_draft, set_enabled
 from rumbo.workflows.versions import load_version, load_world
 
 READ_RULES = permission("rules:read", "See decision rules and webhook subscriptions", "viewer")
@@ -58,6 +58,7 @@ class SavedForm(Answer):
     events: list[str]
     conditions: list[Any]
     warnings: list[Fault] = Field(default_factory=list)
+    """Lists leave them out."""
 
 
 class Trial(Model):
@@ -134,8 +135,8 @@ class FormKind:
             raise Conflict(f"The workflow '{key}' is not a {self.noun}. Use the editor for it.")
         return row["draft"] if row else {}
 
-    async def save(self, tx: Tx, key: str, form: Form, trigger: Json, config: Json) -> list[Fault]:
-        """Publishes it, and returns the warnings. What the editor has added to it is kept."""
+    async def save(self, tx: Tx, key: str, form: Form, trigger: Json, config: Json) -> None:
+        """Publishes it. What the editor has added to it is kept."""
         earlier = await self.lock_draft(tx, key)
         step = earlier["steps"][0] if earlier else {"id": "main", "actions": [{}]}
         action = step["actions"][0] | {"action_type": self.action_type, "config": config}
@@ -148,11 +149,13 @@ class FormKind:
         }
         await save_draft(tx, key, document)
         try:
-            _, warnings = await publish(tx, key)
+            await publish(tx, key)
         except Invalid as refusal:
             raise Invalid.of([self._in_the_form(fault) for fault in refusal.faults]) from None
         await set_enabled(tx, key, form.enabled)
-        return [self._in_the_form(warning) for warning in warnings]
+
+    async def warnings(self, tx: Tx, form: Stored) -> list[Fault]:
+        return [self._in_the_form(one) for one in await find_problems(tx, form.document)]
 
     def _in_the_form(self, fault: Fault) -> Fault:
         path = re.sub(r"^steps\.[^.]+\.actions\.0\.config\.?", self.config_at, fault.path)
@@ -165,7 +168,7 @@ class FormKind:
         if "connectors:write" not in caller.permissions:
             raise Forbidden("This needs the scope connectors:write.")
         forms, _ = await self.page(tx, Window(1, None), key=key)
-        is_its_own = forms and connector in forms[0].config.values()
+        is_its_own = forms and (connector.startswith(key) or connector in forms[0].config.values())
         if not is_its_own and await load_endpoint(tx, connector) is not None:
             raise Conflict(f"There is already a connector '{connector}'. Choose another key.")
         try:

@@ -88,7 +88,10 @@ async def list_subscriptions(
 
 @router.get("/webhook-subscriptions/{key}")
 async def get_subscription(tx: Reading, key: str) -> Subscription:
-    return Subscription(**await _describe(tx, await _SUBSCRIPTIONS.find(tx, key)))
+    form = await _SUBSCRIPTIONS.find(tx, key)
+    return Subscription(
+        **await _describe(tx, form), warnings=await _SUBSCRIPTIONS.warnings(tx, form)
+    )
 
 
 @router.put("/webhook-subscriptions/{key}")
@@ -104,10 +107,10 @@ async def save_subscription(
         raise Invalid.at("endpoint", "Give an endpoint with a url, or name a connector.")
     trigger = {"type": "record", "object": form.object} if form.object else {"type": OWN_EVENTS}
     config = form.model_dump(include={"payload", "template"}, exclude_none=True)
-    warnings = await _SUBSCRIPTIONS.save(
+    await _SUBSCRIPTIONS.save(
         tx, key, form, trigger | {"events": form.events}, config | {"connector": connector}
     )
-    return (await get_subscription(tx, key)).model_copy(update={"warnings": warnings})
+    return await get_subscription(tx, key)
 
 
 @router.post("/webhook-subscriptions/{key}/test", status_code=202)

@@ -51,10 +51,11 @@ Deciding = Annotated[
 ]
 
 Status = Literal["pending", "applying", "resolved", "cancelled", "expired"]
-View = Literal["mine", "roles", "open", "resolved"]
+View = Literal["mine", "roles", "anyone", "open", "resolved"]
 Comment = Annotated[str, Field(max_length=MAX_COMMENT)]
 AsMember = Annotated[Name | None, Query(description="For a key: the email of whom it acts as.")]
 _MOST_COUNTED = 1_000
+_OPEN_VIEWS: tuple[View, ...] = ("mine", "roles", "anyone", "open")
 
 
 class NewTask(Terms):
@@ -173,6 +174,7 @@ class TaskCounts(Answer):
 
     mine: int
     roles: int
+    anyone: int
     open: int
 
 
@@ -218,6 +220,9 @@ def _in_view(view: View | None, decider: Decider) -> dict[str, object]:
             "t.closed_at IS NULL AND t.assigned_role = ANY({0}) AND t.assigned_member IS NULL"
         )
         return {condition: member.roles if member else []}
+    if view == "anyone":
+        unassigned = "t.assigned_role IS NULL AND t.assigned_member IS NULL"
+        return {f"t.closed_at IS NULL AND {unassigned} AND {{0}}": True}
     if view:
         return {f"t.closed_at IS {'NULL' if view == 'open' else 'NOT NULL'} AND {{0}}": True}
     return {}
@@ -250,7 +255,7 @@ async def list_tasks(
         "t.run_id = {0}": run,
         "t.correlation_id = {0}": correlation_id,
     }
-    order = "rank" if is_open or view in ("mine", "roles", "open") else "id"
+    order = "rank" if is_open or view in _OPEN_VIEWS else "id"
     select = f"SELECT {TASK_COLUMNS}, t.rank FROM tasks t"
     rows, cursor = await paging.fetch(tx, select, filters, "t", order=order)
     items = [TaskSummary.model_validate(_summary(tx, task, decider)) for task in as_tasks(rows)]
@@ -261,7 +266,7 @@ async def list_tasks(
 async def count_tasks(tx: Reading, member: AsMember = None) -> TaskCounts:
     decider = await _decider(tx, member)
     counts = {}
-    for view in ("mine", "roles", "open"):
+    for view in _OPEN_VIEWS:
         [(condition, value)] = _in_view(view, decider).items()
         counts[view] = await tx.fetchval(
             "SELECT count(*) FROM (SELECT FROM tasks t WHERE project_id = current_project()"

@@ -92,7 +92,8 @@ async def list_rules(tx: Reading, paging: Paging, object: str | None = None) -> 
 
 @router.get("/decision-rules/{key}")
 async def get_rule(tx: Reading, key: str) -> Rule:
-    return Rule(**await _describe(tx, await _RULES.find(tx, key)))
+    form = await _RULES.find(tx, key)
+    return Rule(**await _describe(tx, form), warnings=await _RULES.warnings(tx, form))
 
 
 @router.put("/decision-rules/{key}")
@@ -100,14 +101,14 @@ async def save_rule(tx: Writing, request: Request, key: Key, form: RuleForm) -> 
     """Publishes the workflow of that key, which is live at once."""
     config = form.task
     if form.callback is not None:
-        connector = f"{key[:90]}-callback"
+        connector = str(config.get("callback_connector") or f"{key[:90]}-callback")
         await _RULES.save_endpoint(
             tx, caller_of(request), key, connector, "callback", form.callback
         )
         config = config | {"callback_connector": connector}
     trigger = {"type": "record", "object": form.object, "events": form.events}
-    warnings = await _RULES.save(tx, key, form, trigger, config)
-    return (await get_rule(tx, key)).model_copy(update={"warnings": warnings})
+    await _RULES.save(tx, key, form, trigger, config)
+    return await get_rule(tx, key)
 
 
 @router.post("/decision-rules/{key}/test")

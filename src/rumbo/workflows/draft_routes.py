@@ -24,7 +24,7 @@ from rumbo.web.paging import Answer, Page
 from rumbo.web.routing import api_router
 from rumbo.workflows.publishing import find_workflow
 from rumbo.workflows.routes import Reading, get_version
-from rumbo.workflows.variables import Variable, variables_at
+from rumbo.workflows.variables import Variable, fields_seen, variables_at
 from rumbo.workflows.versions import load_world
 
 router = api_router("Drafts")
@@ -138,7 +138,8 @@ async def list_variables(tx: Reading, point: Point) -> Page[Variable]:
     # A fault in the workflow's own fields has no bearing on its variables.
     parts = {k: v for k, v in (point.document or {}).items() if k in ("trigger", "steps")}
     program = compile_document(_BLANK | parts)[0] or _readable({})
-    return Page(items=variables_at(program, point.step, point.action, await load_vocabulary(tx)))
+    vocabulary, seen = await load_vocabulary(tx), await fields_seen(tx, program)
+    return Page(items=variables_at(program, point.step, point.action, vocabulary, seen))
 
 
 @router.post("/drafts/wait")

@@ -1,10 +1,12 @@
 """The variables that a form offers at one point of a workflow."""
 
 from rumbo.audience.vocabulary import ValueType, Vocabulary, segment_of_path
+from rumbo.db.runtime import Tx
 from rumbo.engine.action import ACTIONS
 from rumbo.engine.paths import Path, dotted
 from rumbo.engine.program import Program
 from rumbo.engine.variables import may_be_missing, provided_at_start, provided_before
+from rumbo.hooks import Hook
 from rumbo.web.paging import Answer
 
 _DECLARED: dict[str, ValueType] = {
@@ -30,6 +32,11 @@ _BUILT_IN: dict[str, ValueType] = {
     "item": "object",
 }
 
+Below = dict[str, dict[str, ValueType]]
+"""By path, the types of the fields that lie below it."""
+
+fields_seen: Hook[[Tx, Program], Below] = Hook()
+
 
 class Variable(Answer):
     path: str
@@ -40,7 +47,7 @@ class Variable(Answer):
 
 
 def variables_at(
-    program: Program, step: str | None, action: int, vocabulary: Vocabulary
+    program: Program, step: str | None, action: int, vocabulary: Vocabulary, seen: list[Below]
 ) -> list[Variable]:
     """Before that action, or at the start if no run can get there."""
     index = program.starts[step] + action if step in program.starts else -1
@@ -51,6 +58,8 @@ def variables_at(
         for path, kind in action_class.output_schema.items()
     }
     below = _seen_below(program, vocabulary)
+    for more in seen:
+        below |= more
     types: dict[str, ValueType] = {}
     for path in sorted(map(dotted, provided)):
         plain: ValueType = "text" if path.startswith(("subscriber.", "workflow.")) else "unknown"
@@ -62,7 +71,7 @@ def variables_at(
     ]
 
 
-def _seen_below(program: Program, vocabulary: Vocabulary) -> dict[str, dict[str, ValueType]]:
+def _seen_below(program: Program, vocabulary: Vocabulary) -> Below:
     """What the project's data and the workflow itself say of the parts with no fixed shape."""
     attributes = dict(vocabulary.attributes)
     awaited: dict[str, ValueType] = {}
