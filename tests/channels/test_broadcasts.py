@@ -92,6 +92,7 @@ async def test_a_draft_saves_unfinished_and_is_checked_when_sent(api, new_projec
     ):
         refusal = await api.put(f"/broadcasts/{id}", SALE | change, expect=422)
         assert refusal["errors"][0]["path"] == path
+        assert await api.post("/broadcasts/check", SALE | change, expect=422) == refusal
     await api.advance(days=1)
     assert ((await api.get(f"/broadcasts/{id}"))["status"], await statuses(api)) == ("draft", {})
     await (await new_project()).post(f"/broadcasts/{id}/cancel", expect=404)

@@ -185,3 +185,15 @@ async def test_the_page_offers_topics_and_channels_and_keeps_text_as_text(api, o
     assert {"channel": "email", "topic": "offers"} in await opt_outs(api)
     await outsider.post(url, data={"choice": "resubscribe"})
     assert await opt_outs(api) == chosen
+
+
+async def test_mail_from_a_template_has_the_link_too(api):
+    own = '<a href="rumbo:unsubscribe">Leave</a>'
+    await api.add_people(1)
+    for key, html in (("plain", "<p>Hi</p>"), ("own", own)):
+        await api.put(f"/templates/{key}", {"name": key, "subject": "Hi", "html": html})
+        await run_for_all(api, act("comms.send_email", template=key))
+        html = (await api.messages())[-1]["html"]
+        assert [a.attributes["href"] for a in LexborHTMLParser(html).css("a")] == [
+            await link_of(api)
+        ]

@@ -77,3 +77,19 @@ async def test_a_transactional_send_goes_ahead_of_a_queued_campaign(api, mail):
     await api.put("/connectors/mail", mail.connector(connections=1))
     await api.settle()
     assert (mail.recipients[0], len(mail.recipients)) == ("reset@example.com", 151)
+
+
+async def test_a_preview_shows_what_a_person_would_get_and_sends_nothing(new_project):
+    api = await new_project(is_test=False)
+    await api.add_people(1, locale="es")
+    push = {"title": "Hi {{ subscriber.name }}", "body": "{{ subscriber.attributes.plan }}"}
+    body = {"channel": "push", "message": push, "subscriber": "p0"}
+    assert await api.post("/messages/preview", body) == {
+        "message": {"title": "Hi Person 0", "body": "[subscriber.attributes.plan]"},
+        "missing": ["subscriber.attributes.plan"],
+    }
+    body = {"message": RECEIPT, "subscriber": "p0", "data": {"total": 3}}
+    html = (await api.post("/messages/preview", body))["message"]["html"]
+    assert html.startswith("<p>3</p>") and "Darse de baja" in html
+    await api.post("/messages/preview", {"message": {"template": "none"}}, expect=422)
+    assert await api.items("/deliveries") == []
