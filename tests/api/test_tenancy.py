@@ -25,6 +25,8 @@ ACROSS_PROJECTS = {
     "work/sweep.py",
     "members/accounts.py",
     "web/idempotency.py",
+    "identity/tracking.py",
+    "imports/importing.py",
     "runs/counts.py",
     "runs/executions.py",
     "delivery/leases.py",

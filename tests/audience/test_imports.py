@@ -201,7 +201,7 @@ async def test_a_preview_is_corrected_and_then_started(api):
     content = "Socio,Apellido,Nombre,Móvil,Alta,Notas\n7,Ruiz,Ana,612 345 678,01/02/2024,secret"
     draft = await upload(api, content, preview="true", mapping=json.dumps({"Notas": None}))
     assert (draft["status"], draft["preview"]["rows"][0]["problem"][:6]) == ("draft", "Móvil:")
-    assert "'Alta' has dates" in draft["warnings"][0]
+    assert "Alta: Its dates" in draft["warnings"][0]
     await api.settle()
     assert await people(api) == {}
 

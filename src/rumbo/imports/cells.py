@@ -47,7 +47,7 @@ def read_cell(text: str) -> str:
 def with_all_digits(text: str) -> str:
     if "+" in text[1:] and _POWER_OF_TEN.fullmatch(text):
         raise ValueError(
-            f"A spreadsheet has rounded it to {text}. Format the column as text and enter it again."
+            "A spreadsheet has rounded it and lost digits. Enter it again in a column of text."
         )
     return text
 
@@ -55,7 +55,7 @@ def with_all_digits(text: str) -> str:
 def local_format(text: str) -> str | None:
     """What to say of a value that filters cannot compare as the date or number that it is."""
     if _LOCAL_DATE.match(text) and not as_instant(text):
-        return "dates that stay text. To filter by them, write them as 2030-12-31."
+        return "Its dates stay text. To filter by them, write them as 2030-12-31."
     if _LOCAL_NUMBER.fullmatch(text):
-        return "numbers with commas, which stay text. To filter by them, write them as 1234.5."
+        return "Its numbers have commas, so they stay text. To filter by them, write them as 1234.5."
     return None

@@ -61,7 +61,7 @@ async def set_options(tx: Tx, import_id: int, given: ImportOptions) -> None:
     options.country = options.country or country_of(tx.project)
     people = read_people(await first_records(tx, import_id), options.mapping, options.country)
     warnings = {
-        column: f"'{column}' has {advice}"
+        column: f"{column}: {advice}"
         for column, target in options.mapping.items()
         for person in (people if target and target.startswith(ATTRIBUTE) else ())
         if (advice := local_format(person.attributes.get(str(target).removeprefix(ATTRIBUTE), "")))
