@@ -11,6 +11,12 @@ def box(console, name):
     return console.page.get_by_role("textbox", name=name, exact=True)
 
 
+async def rewrite(editor, text):
+    await editor.press("ControlOrMeta+A")
+    await editor.press("Delete")
+    await editor.page.keyboard.insert_text(text)
+
+
 def email_in(console):
     return console.page.frame_locator("iframe").last
 
@@ -29,20 +35,20 @@ async def test_a_template_is_written_previewed_tested_and_restored(api, mail, co
     await console.review("template-starter")
 
     body = box(console, "Body (HTML)")
-    await body.fill("<p>Hi</p>\n<script></script>")
+    await rewrite(body, "<p>Hi</p>\n<script></script>")
     await console.button("Save").click()
     await console.sees("An email cannot hold <script> (line 2).")
     await console.review("template-refused")
-    await body.fill("")
+    await rewrite(body, "")
     await body.press_sequentially("{{ subscriber.na")
     await expect(page.get_by_role("option", name="subscriber.name").first).to_be_visible()
-    await body.fill(RESPONSIVE)
+    await rewrite(body, RESPONSIVE)
 
     await console.button("Add a language").click()
     await page.get_by_role("textbox", name="Language tag").fill("es")
     await page.get_by_role("option").first.click()
     await console.button("Add").click()
-    await box(console, "Subject").fill("Pedido enviado")
+    await rewrite(box(console, "Subject"), "Pedido enviado")
     await page.get_by_role("tab", name="Default").click()
     await console.choose("Subscriber", "<b>Ana</b>")
     await expect(page.get_by_role("region", name="Preview")).to_contain_text("Pedido enviado")
@@ -93,7 +99,7 @@ async def test_an_mjml_template_sits_in_its_layout_and_a_newer_version_is_not_lo
     await console.review("template-mjml")
 
     await api.put("/templates/welcome", {"subject": "Theirs", "html": "<p>Theirs</p>"})
-    await box(console, "Subject").fill("Mine")
+    await rewrite(box(console, "Subject"), "Mine")
     await console.button("Save").click()
     await console.button("Save mine").click()
     await console.sees("Version 3")

@@ -47,6 +47,21 @@ def test_what_runs_is_refused_with_its_line(html, cause):
         EmailHtml("<p>{{\nsubscriber.name }}</p>\n" + html)
 
 
+@pytest.mark.parametrize(
+    ("html", "cause"),
+    [
+        ("<p>\n" + "{{" * 200_000, "'{{' is never closed (line 2)"),
+        ("{% if" + " " * 400_000, "'{%' is never closed (line 1)"),
+        ("<div>" * 90_000, "at most 20,000 elements"),
+    ],
+    ids=["output", "tag", "nesting"],
+)
+def test_what_would_take_minutes_to_read_is_refused(html, cause):
+    with pytest.raises(Invalid) as refusal:
+        html_of(html=html)
+    assert cause in refusal.value.detail
+
+
 def test_an_actions_own_html_is_held_to_the_same():
     [problem] = problems_of(workflow(email(html="<p>Hi</p>\n<script></script>")))
     assert (problem.field, problem.message) == ("html", "An email cannot hold <script> (line 2).")
@@ -63,6 +78,13 @@ def test_inlining_css_keeps_comments_media_queries_and_liquid():
     for kept in ("<!--[if mso]><table><tr><td><![endif]-->", "@media (max-width: 600px)"):
         assert kept in html
     assert html.index("<table>", html.index("a.png")) < html.index("{% for") < html.index("{{ tag")
+
+
+def test_mjml_takes_html_that_is_not_xml():
+    raw, text = "<!--[if mso]><table><![endif]--><div>", "1 < 2 <!--[if mso]><b><![endif]-->"
+    section = f"<mj-section><mj-column><mj-text>{text}</mj-text></mj-column></mj-section>"
+    html = html_of(mjml=f"<mj-raw>{raw}</mj-raw>{section}<mj-raw></div></mj-raw>")
+    assert raw in html and text in html
 
 
 def test_mjml_keeps_its_liquid():
@@ -82,7 +104,8 @@ def test_mjml_keeps_its_liquid():
         ('\n<mj-include path="head.mjml" />', "no files to read (line 2)"),
         ("\n<mj-raw><script></script></mj-raw>", "<script> (line 2)"),
         ('\n<mj-button href="javascript:a()">Go</mj-button>', "javascript: link (line 2)"),
-        ("<mj-raw>" + "<b>" * 500, "nested at most"),
+        ("<mj-text>" + "<b>" * 500, "nested at most"),
+        ("{{\na }}\n<mj-social><mj-text>ñ</mj-text></mj-social>", "out of place (line 3)"),
     ],
 )
 def test_mistakes_in_mjml_are_located(mjml, cause):

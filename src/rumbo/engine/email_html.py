@@ -19,6 +19,8 @@ _ADDRESS = re.compile(r"(.*[:-])?(href|src|url|link)|action|formaction|backgroun
 _SCHEME = r"(javascript:|vbscript:|data:text/html)"
 _IN_CSS = re.compile(rf"url\(\s*+['\"]?\s*+{_SCHEME}", re.I)
 _MOST_NAMED = 5
+# An HTML parser slows down with the square of the elements that are open.
+_MOST_ELEMENTS = 20_000
 
 
 class EmailHtml(HtmlTemplate):
@@ -33,6 +35,8 @@ def line_of(text: str, position: int) -> int:
 
 def refuse_what_runs(source: str) -> None:
     """Raises a ValueError that names the lines. Comments count: Outlook reads some of them."""
+    if source.count("<") - source.count("</") > _MOST_ELEMENTS:
+        raise ValueError(f"An email has at most {_MOST_ELEMENTS:,} elements.")
     found: set[tuple[int, str]] = set()
     for html in {LIQUID.sub(_line_breaks, source), LIQUID.sub(_its_literals, source)}:
         for position, what in _scan(html):

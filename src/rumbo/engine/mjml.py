@@ -15,7 +15,13 @@ raw section social social-element spacer style table text title wrapper
 _ELEMENTS = {f"mj-{name}" for name in _NAMES.split()}
 _VOID = {"area", "base", "br", "col", "hr", "img", "input", "link", "meta", "source", "wbr"}
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_STAND_IN = re.compile(r"rumbo-liquid-(\d+)-")
+# The compiler reads XML. It would stumble on Liquid, Outlook's comments, raw HTML and a lone <.
+_NOT_XML = re.compile(
+    rf"{LIQUID.pattern}|<!--\s*+(?:\[if|<!\[endif).*?(?:-->|\Z)"
+    r"|(?<=<mj-raw>)(?!</mj-raw>).+?(?=</mj-raw>|\Z)|<(?![a-zA-Z/!?])",
+    re.S,
+)
+_STAND_IN = re.compile(r"rumbo-kept-(\d+)-")
 # The compiler recurses, and would overflow the stack of the whole process.
 _DEEPEST = 60
 
@@ -27,7 +33,7 @@ def is_whole(source: str) -> bool:
 
 def check_structure(source: str) -> None:
     """Raises a ValueError that names the line, which the compiler's own errors do not."""
-    for pattern in (LIQUID, _COMMENT):
+    for pattern in (_NOT_XML, _COMMENT):
         source = pattern.sub(lambda found: "\n" * found[0].count("\n"), source)
     opened: list[re.Match[str]] = []
 
@@ -57,19 +63,24 @@ def check_structure(source: str) -> None:
 def to_html(source: str) -> str:
     """Raises a ValueError."""
     check_structure(source)
-    liquid: list[str] = []
+    kept: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:
-        liquid.append(found[0])
-        return f"rumbo-liquid-{len(liquid) - 1}-"
+        kept.append(found[0])
+        return f"rumbo-kept-{len(kept) - 1}-"
 
-    # Quotes and < are at home in Liquid, and would end an attribute or begin a tag here.
-    masked = LIQUID.sub(set_aside, source).strip()
+    def restored(text: str) -> str:
+        return _STAND_IN.sub(lambda found: "".join(kept[int(found[1]) : int(found[1]) + 1]), text)
+
+    masked = _NOT_XML.sub(set_aside, source)
     if not is_whole(masked):
         masked = f"<mjml><mj-body>{masked}</mj-body></mjml>"
+    preamble, root, rest = masked.partition("<mjml")
     try:
-        html = mrml.to_html(masked[masked.index("<mjml") :]).content
+        return restored(mrml.to_html(root + rest).content)
     except OSError as error:
-        cause = re.sub(r" in root template.*", "", str(error))
-        raise ValueError(f"Invalid MJML: {cause}.") from None
-    return _STAND_IN.sub(lambda found: "".join(liquid[int(found[1]) :][:1]), html)
+        if position := re.search(r"position (\d+)", str(error)):
+            before = (root + rest).encode()[: int(position[1])].decode(errors="ignore")
+            line = restored(preamble + before).count("\n") + 1
+            raise ValueError(f"Invalid MJML: something is out of place (line {line}).") from None
+        raise ValueError("Invalid MJML: check that each attribute's value is in quotes.") from None

@@ -1,6 +1,7 @@
 """Liquid text in a config, and the content of a message."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from datetime import datetime
@@ -38,6 +39,12 @@ from rumbo.errors import did_you_mean
 _COMPUTED = ("size", "first", "last")
 _NEVER_FAILING = ("default", "upcase", "downcase", "capitalize", "strip", "escape", "url_encode")
 _CLOCK = ("now", "today")
+# The lexer takes minutes over what is never closed. Here that matches an empty last group.
+_CONSTRUCT = re.compile(
+    r"\{%-?\s*+(raw|doc)\s*+-?%\}.*?(\{%-?\s*+end\1\s*+-?%\}|\Z)"
+    r"|\{\{.*?(\}\}|\Z)|\{%.*?(%\}|\Z)",
+    re.S,
+)
 
 
 class RenderError(Exception):
@@ -53,6 +60,7 @@ class Template(Marked):
 
     def __init__(self, source: str) -> None:
         dialect = DIALECTS[self.escaping]
+        _check_closed(source)
         try:
             self._parsed = dialect.from_string(str(source))
             analysis = self._parsed.analyze()
@@ -138,6 +146,14 @@ def _with_templates(value: Any) -> Any:
 Fields = Annotated[dict[Name, Annotated[Any, AfterValidator(_with_templates)]], widget("fields")]
 
 _TEMPLATES = {kind.escaping: kind for kind in (Template, HtmlTemplate, JsonTemplate, UrlTemplate)}
+
+
+def _check_closed(source: str) -> None:
+    for found in _CONSTRUCT.finditer(source):
+        if not found[found.lastindex or 0]:
+            line = source.count("\n", 0, found.start()) + 1
+            opened = found[1] or found[0][:2]
+            raise ValueError(f"Invalid Liquid: '{opened}' is never closed (line {line})")
 
 
 def _explain(error: LiquidError) -> str:
