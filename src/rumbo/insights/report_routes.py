@@ -73,7 +73,8 @@ SELECT width_bucket(created_at, $2), 'converted', count(*) FROM conversions
 WHERE workflow_id = $1 AND created_at >= $2[1] GROUP BY 1
 UNION ALL
 SELECT day, measure, sum(amount)::bigint FROM (
-    SELECT status, width_bucket(finished_at, $2) AS left_on, width_bucket(clicked_at, $2) AS clicked_on,
+    SELECT status, width_bucket(finished_at, $2) AS left_on,
+           width_bucket(clicked_at, $2) AS clicked_on,
            width_bucket(unsubscribed_at, $2) AS unsubscribed_on, count(*) AS amount
     FROM deliveries
     WHERE execution_id = {_EXECUTIONS} AND channel = ANY($3)

@@ -1,0 +1,93 @@
+import { Button, Group, NativeSelect, SimpleGrid, Stack } from "@mantine/core";
+import { useState } from "react";
+import { useTranslation } from "react-i18next";
+import {
+  type Audience,
+  AudiencePicker,
+  isFinished,
+} from "@/features/workflows/widgets/AudiencePicker";
+import {
+  api,
+  dataOf,
+  KeyValueEditor,
+  Loaded,
+  type Schemas,
+  Section,
+  useAction,
+  useQueryParams,
+} from "@/kit";
+import { Assumptions } from "./Assumptions";
+import { RehearsalResult } from "./RehearsalResult";
+import { useRehearsal, useVersion, type WorkflowProps } from "./shared";
+
+export default function RehearsalTab({ workflow }: WorkflowProps) {
+  const { t } = useTranslation("insights");
+  const [search, setSearch] = useQueryParams();
+  const [audience, setAudience] = useState<Audience | undefined>({ all: true });
+  const [version, setVersion] = useState("");
+  const [data, setData] = useState<Record<string, unknown>>({});
+  const [assumptions, setAssumptions] = useState<Schemas["Assumption"][]>([]);
+  const rehearsal = useRehearsal(search.rehearsal);
+  const published = useVersion(workflow.key, rehearsal.data?.version);
+  const start = useAction(
+    () =>
+      dataOf(
+        api.POST("/api/workflows/{key}/rehearsals", {
+          params: { path: { key: workflow.key } },
+          body: { audience, data, assumptions, version: Number(version) || null },
+        }),
+      ),
+    { onSuccess: ({ id }) => setSearch({ rehearsal: id }) },
+  );
+  const versions = Array.from({ length: workflow.version ?? 0 }, (_, at) => at + 1).reverse();
+  return (
+    <Stack>
+      <Section title={t("rehearsal.title")} description={t("rehearsal.description")}>
+        <Stack>
+          <SimpleGrid cols={{ base: 1, md: 3 }}>
+            <AudiencePicker
+              label={t("rehearsal.audience")}
+              optional
+              value={audience}
+              onChange={setAudience}
+            />
+            <NativeSelect
+              label={t("rehearsal.version")}
+              value={version}
+              onChange={({ target }) => setVersion(target.value)}
+              data={[
+                { value: "", label: t("rehearsal.draft") },
+                ...versions.map((one) => ({ value: `${one}`, label: t("version", { one }) })),
+              ]}
+            />
+            <KeyValueEditor label={t("rehearsal.data")} value={data} onChange={setData} />
+          </SimpleGrid>
+          <Assumptions
+            questions={rehearsal.data?.assumable ?? []}
+            value={assumptions}
+            onChange={setAssumptions}
+          />
+          <Group>
+            <Button
+              disabled={!isFinished(audience)}
+              loading={start.isPending}
+              onClick={() => start.mutate()}
+            >
+              {t("rehearsal.start")}
+            </Button>
+          </Group>
+        </Stack>
+      </Section>
+      {search.rehearsal && (
+        <Loaded query={rehearsal}>
+          {(found) => (
+            <RehearsalResult
+              rehearsal={found}
+              document={found.version ? published.data?.document : workflow.draft}
+            />
+          )}
+        </Loaded>
+      )}
+    </Stack>
+  );
+}
