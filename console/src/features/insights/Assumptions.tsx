@@ -44,7 +44,8 @@ interface Props {
 export function Assumptions({ questions, value, onChange }: Props) {
   const { t } = useTranslation("insights");
   return questions.map((question) => {
-    const isHere = (one: Assumption) => one.step === question.step && one.action === question.action;
+    const isHere = (one: Assumption) =>
+      one.step === question.step && one.action === question.action;
     const left = value.filter(isHere).reduce((rest, one) => rest - (one.percent ?? 100), 100);
     const name = question.config.event ?? question.step;
     return (

@@ -39,7 +39,11 @@ function Offer({ workflow: { key, version }, audience, data, count = 0 }: Props)
       <Stack gap="xs">
         <Headline rehearsal={rehearsal} />
         {rehearsal.setbacks.length > 0 && <Setbacks rehearsal={rehearsal} />}
-        <TextLink to="/workflows/$key" params={{ key }} search={{ tab: "rehearsal", rehearsal: id }}>
+        <TextLink
+          to="/workflows/$key"
+          params={{ key }}
+          search={{ tab: "rehearsal", rehearsal: id }}
+        >
           {t("start.details")}
         </TextLink>
       </Stack>
@@ -50,7 +54,12 @@ function Offer({ workflow: { key, version }, audience, data, count = 0 }: Props)
     <Alert color={isLarge ? "yellow" : "gray"} p="sm" role="status">
       <Group justify="space-between" wrap="nowrap">
         <Text>{t(isLarge ? "start.large" : "start.small")}</Text>
-        <Button variant="default" flex="none" loading={start.isPending} onClick={() => start.mutate()}>
+        <Button
+          variant="default"
+          flex="none"
+          loading={start.isPending}
+          onClick={() => start.mutate()}
+        >
           {t("start.rehearse")}
         </Button>
       </Group>

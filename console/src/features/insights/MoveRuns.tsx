@@ -60,7 +60,11 @@ export default function MoveRuns({ workflow: { key, version } }: WorkflowProps) 
     return <EmptyState title={t("move.none")} description={t("move.description")} />;
   }
   async function ask(preview: Schemas["Move"]) {
-    const values = { amount: formatNumber(preview.move), wake: formatNumber(preview.wake), version };
+    const values = {
+      amount: formatNumber(preview.move),
+      wake: formatNumber(preview.wake),
+      version,
+    };
     const question = { title: t("move.title", { version }), message: t("move.confirm", values) };
     if (await confirm({ ...question, confirmLabel: t("move.start") })) move.mutate();
   }

@@ -1,7 +1,16 @@
 import { Badge, Group, NativeSelect, SegmentedControl, SimpleGrid, Stack } from "@mantine/core";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
-import { $api, BarChart, DataTable, formatNumber, Loaded, type Schemas, Section, Stat } from "@/kit";
+import {
+  $api,
+  BarChart,
+  DataTable,
+  formatNumber,
+  Loaded,
+  type Schemas,
+  Section,
+  Stat,
+} from "@/kit";
 import { dayInWords, percent, type WorkflowProps } from "./shared";
 
 const MEASURES = ["entered", "sent", "delivered", "clicked", "converted", "unsubscribed"] as const;
