@@ -8,10 +8,10 @@ from rumbo.projects.system import SYSTEM_PROJECT, system_alone
 from rumbo.workflows.publishing import publish, save_draft
 
 _PAGE = """<div style="max-width:520px;margin:auto;font:16px/1.5 Arial,sans-serif;color:#212529">
-<p style="font-size:20px;font-weight:bold;color:#0b7285">{{{{ trigger.data.platform }}}}</p>
+<p style="font-size:20px;font-weight:bold;color:#4c4fd0">{{{{ trigger.data.platform }}}}</p>
 <p>{body}</p>
 <p><a href="{link}" style="display:inline-block;padding:12px 20px;border-radius:6px;
-background:#0b7285;color:#ffffff;text-decoration:none">{button}</a></p>
+background:#4c4fd0;color:#ffffff;text-decoration:none">{button}</a></p>
 </div>"""
 _PROJECT = "{{ trigger.data.project }}"
 _LINK = "{{ trigger.data.link }}"
