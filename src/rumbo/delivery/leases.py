@@ -121,7 +121,13 @@ class Lease:
             *(unsent, self.id),
         )
 
-    async def end(self, tx: Tx) -> None:
+    async def end(self, tx: Tx, may_hold_claims: bool) -> None:
+        if may_hold_claims:
+            await tx.execute(
+                "UPDATE deliveries SET lease_id = NULL"
+                " WHERE lane_id = ANY($1) AND due_at IS NOT NULL AND lease_id = $2",
+                *(self.lanes, self.id),
+            )
         # Under the lock, a job that found no free connection has its rows seen here.
         held = await tx.fetchval(
             "SELECT held_until > $2 FROM connectors WHERE id = $1 FOR NO KEY UPDATE",

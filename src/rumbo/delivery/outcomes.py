@@ -68,7 +68,9 @@ RETURNING d.id
 """
 
 
-async def record(tx: Tx, lease_id: int, results: Sequence[Result]) -> None:
+async def record(
+    tx: Tx, lease_id: int, results: Sequence[Result], tell_listeners: bool = True
+) -> None:
     """A lease that has run out may still report a success, unless another has taken it over."""
     rows = []
     for result in results:
@@ -82,12 +84,13 @@ async def record(tx: Tx, lease_id: int, results: Sequence[Result]) -> None:
             )
         )
     recorded = {id for (id,) in await tx.write(_RECORD, rows, lease_id, tx.now)}
-    await announce(tx, [r for r in results if r.status in FINAL and r.delivery.id in recorded])
-    if failed := [r for r in results if r.status == "failed" and r.delivery.id in recorded]:
+    results = [result for result in results if result.delivery.id in recorded]
+    await announce(tx, [result for result in results if result.status in FINAL], tell_listeners)
+    if tell_listeners and (failed := [result for result in results if result.status == "failed"]):
         await deliveries_failed(tx, failed)
 
 
-async def announce(tx: Tx, finished: Sequence[Result]) -> None:
+async def announce(tx: Tx, finished: Sequence[Result], tell_listeners: bool = True) -> None:
     signals = []
     for result in finished:
         delivery = result.delivery
@@ -105,6 +108,7 @@ async def announce(tx: Tx, finished: Sequence[Result]) -> None:
         await count_moves(
             tx, ((r.delivery.created_at, r.delivery.channel, None, r.status) for r in finished)
         )
+    if finished and tell_listeners:
         await deliveries_finished(tx, finished)
 
 

@@ -8,7 +8,6 @@ import asyncio
 import time
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from rumbo.db.runtime import UNAVAILABLE, Runtime, Tx
 from rumbo.delivery.deliveries import Contents, Delivery, load_contents
@@ -16,6 +15,7 @@ from rumbo.delivery.gates import pass_gates
 from rumbo.delivery.leases import LEASE_SECONDS, Lease, take_lease
 from rumbo.delivery.outcomes import Result, judge, record
 from rumbo.delivery.parcels import Answers, Courier, Parcel, open_courier, pack, unpack_refused
+from rumbo.delivery.window import Window
 from rumbo.logs import log
 from rumbo.providers.base import Broken, Message, Outcome, Rejected, Sent, Throttled
 from rumbo.web.links import Tokens
@@ -26,22 +26,6 @@ _SESSION_SECONDS = 5.0
 _TICK_SECONDS = 0.05
 # Bulk runs are woken this often, so that they go on in batches worth the trip.
 _WAKE_SECONDS = 0.25
-
-
-class Window:
-    """Bounds the parcels that are sent but not yet recorded: those that a crash would repeat."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self.room = asyncio.Semaphore(size)
-
-
-@dataclass
-class _WorkerWindows:
-    """Fifty in all, for receivers that cannot tell a repeat. Urgent messages have their own."""
-
-    urgent: Window = field(default_factory=lambda: Window(10))
-    bulk: Window = field(default_factory=lambda: Window(40))
 
 
 @lane_kind(
@@ -67,8 +51,7 @@ async def _work(runtime: Runtime, lane: Lane) -> bool:
 class _Session:
     def __init__(self, runtime: Runtime, lane: Lane, lease: Lease) -> None:
         self.runtime, self.lane, self.lease = runtime, lane, lease
-        windows = runtime.shared(_WorkerWindows)
-        self.window = windows.urgent if lane.urgent else windows.bulk
+        self.window = runtime.shared(Window)
         if lease.provider.deduplicates:
             self.window = Window(500 // lease.provider.batch_size)
         self.queue: deque[tuple[Parcel, float]] = deque()
@@ -83,7 +66,10 @@ class _Session:
         self.to_wake: set[int] = set()
         self.claim_size = lease.connections
         self.exhausted = False
-        self.began = self.claimed_at = self.recorded_at = self.woke_at = time.monotonic()
+        self.in_doubt = False
+        """Whether a transaction has failed, so that it may hold claims that it knows nothing of."""
+        self.tell_listeners = True
+        self.began = self.claimed_at = self.woke_at = time.monotonic()
 
     async def run(self) -> None:
         try:
@@ -94,9 +80,9 @@ class _Session:
         finally:
             for sender in self.senders:
                 sender.cancel()
-            self._free_room(len(self.answers))
+            self.window.give_back(self.lane.id, len(self.answers))
         async with self.runtime.transaction(self.lane.project_id, by_index=True) as tx:
-            await self.lease.end(tx)
+            await self.lease.end(tx, self.in_doubt)
             tx.to_wake |= self.to_wake
 
     def _write(self, delivery: Delivery) -> Message:
@@ -118,19 +104,19 @@ class _Session:
             if (wait := self.queue[0][1] - time.monotonic()) > 0:
                 await asyncio.sleep(min(wait, 2 * _TICK_SECONDS))
                 continue
-            await self.window.room.acquire()
+            await self.window.take(self.lane.id)
             now = time.monotonic()
             if now > self.lease.valid_until:
                 self.closing.set()
             if self.closing.is_set() or not self.queue or self.queue[0][1] > now:
-                self._free_room(1)
+                self.window.give_back(self.lane.id)
                 continue
             parcel, _ = self.queue.popleft()
             self.in_flight[parcel[0].id] = now
             try:
                 answers = await send(parcel)
             except asyncio.CancelledError:
-                self._free_room(1)
+                self.window.give_back(self.lane.id)
                 raise
             del self.in_flight[parcel[0].id]
             self.answers.append(answers)
@@ -142,7 +128,7 @@ class _Session:
     def _should_record(self) -> bool:
         return len(self.answers) >= self.window.size // 2 or (
             bool(self.answers)
-            and ((not self.in_flight and not self.queue) or self.window.room.locked())
+            and ((not self.in_flight and not self.queue) or not self.window.has_room(self.lane.id))
         )
 
     def _wants_more(self) -> bool:
@@ -167,18 +153,24 @@ class _Session:
         if not (claim or self.answers or renewal_due or (self.closing.is_set() and self.queue)):
             return
         answers = self.answers[:]
-        queued = len(self.queue)
         try:
             async with self.runtime.transaction(self.lane.project_id, by_index=True) as tx:
                 await self.keep_books(tx, [one for parcel in answers for one in parcel], claim)
-        except UNAVAILABLE as error:
-            # The answers are kept until the database takes them. Whether a claim held is unknown.
-            log.warning("cannot record sends yet", error=repr(error), unsent=queued)
+        except Exception as error:
+            # The answers are kept until the database takes them, or they would be sent again.
+            self.in_doubt = True
             self.closing.set()
-            await asyncio.sleep(0.5)
+            if isinstance(error, UNAVAILABLE):
+                log.warning("cannot record sends yet", error=repr(error))
+                await asyncio.sleep(0.5)
+            elif self.tell_listeners:
+                log.exception("recording sends failed; trying without the listeners")
+                self.tell_listeners = False
+            else:
+                raise
             return
         del self.answers[: len(answers)]
-        self._free_room(len(answers))
+        self.window.give_back(self.lane.id, len(answers))
 
     async def keep_books(self, tx: Tx, answers: Answers, claim: bool) -> None:
         lease = self.lease
@@ -191,7 +183,7 @@ class _Session:
             self.queue.clear()
         elif claim:
             results += await self._claim(tx)
-        await record(tx, lease.id, results)
+        await record(tx, lease.id, results, self.tell_listeners)
         await unpack_refused(tx, answers)
         if not self.lane.urgent:
             self.to_wake |= tx.to_wake | {d.execution_id for d, _ in answers if d.execution_id}
@@ -221,7 +213,3 @@ class _Session:
         parcels = await pack(tx, passed, self.lease.provider.batch_size)
         self.queue += zip(parcels, await self.lease.book(tx, parcels), strict=True)
         return stopped
-
-    def _free_room(self, count: int) -> None:
-        for _ in range(count):
-            self.window.room.release()
