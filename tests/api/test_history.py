@@ -24,6 +24,14 @@ async def test_a_history_pages_through_every_kind_in_order(api):
     await api.get("/subscribers/p0/history", cursor="soon", expect=422)
 
 
+async def test_what_someone_wrote_is_in_their_history(api):
+    await api.put("/subscribers/ana", {"phone": "+50255550101"})
+    await api.post("/simulator/messages", {"phone": "+50255550101", "text": "Hola"})
+    await api.settle()
+    [entry] = await api.items("/subscribers/ana/history", kind="reply")
+    assert entry["title"] == "Hola"
+
+
 async def test_a_history_holds_only_what_the_caller_may_see(api):
     await api.add_people(1)
     await api.publish(workflow(email(), trigger=on_event("joined")))

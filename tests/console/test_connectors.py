@@ -48,3 +48,19 @@ async def test_every_provider_has_a_form_that_asks_for_no_json(api, console):
         await console.button("Advanced").click()
         await console.page.get_by_label("Rate per second").wait_for()
         await expect(console.page.locator(".mantine-JsonInput-input")).to_have_count(0)
+
+
+async def test_saving_a_webhook_keeps_the_secrets_that_were_not_touched(api, console, receiver):
+    page = console.page
+    await api.put("/connectors/crm", receiver.connector(secret="s", headers={"X-Old": "kept"}))
+    await console.goto("/connectors/crm")
+    await console.button("Add").click()
+    await page.get_by_label("Name 2").press_sequentially("X-New")
+    await page.get_by_label("Value: X-New").press_sequentially("007")
+    await console.button("Save").click()
+    await console.sees("Saved")
+    await console.button("Run test").click()
+    await console.sees("The test message was accepted")
+    [request] = receiver.requests
+    assert (request.headers["X-Old"], request.headers["X-New"]) == ("kept", "007")
+    assert "X-Rumbo-Signature" in request.headers

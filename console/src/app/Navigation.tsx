@@ -33,7 +33,7 @@ function useItems() {
 export function Navigation() {
   const { t } = useTranslation();
   const items = useItems();
-  const inSettings = useLocation().pathname.includes("/settings");
+  const inSettings = useLocation().pathname.startsWith("/settings");
   const firstSetting = items.settings?.[0];
   return (
     <nav aria-label={t("nav.label")} className={classes.navigation}>

@@ -1,7 +1,7 @@
 import { Badge, Burger, Group, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Outlet, useRouter } from "@tanstack/react-router";
-import { useEffect } from "react";
+import { Outlet, useLocation } from "@tanstack/react-router";
+import { useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { Slot, useSlot } from "@/kit/Slot";
 import logo from "./logo.svg";
@@ -21,9 +21,14 @@ export function Shell() {
 function Layout() {
   const { t } = useTranslation();
   const { project } = useSession();
-  const router = useRouter();
+  const { pathname } = useLocation();
   const [opened, { toggle, close }] = useDisclosure();
-  useEffect(() => router.subscribe("onBeforeNavigate", close), [router, close]);
+  const main = useRef<HTMLElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it is for each new screen.
+  useEffect(() => {
+    close();
+    main.current?.scrollTo(0, 0);
+  }, [pathname]);
   const hasSwitcher = useSlot("sidebar.top").length > 0;
   return (
     <div className={classes.shell}>
@@ -62,7 +67,7 @@ function Layout() {
           <Slot name="topbar" />
         </Group>
       </header>
-      <main id="main" tabIndex={-1} className={classes.main}>
+      <main ref={main} id="main" tabIndex={-1} className={classes.main}>
         <Slot name="banner" />
         <Outlet />
       </main>

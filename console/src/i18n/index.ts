@@ -39,10 +39,15 @@ export function chooseLanguage(language: Language) {
   void switchTo(language);
 }
 
-/** Translates English that came from the API, if some feature lists it under `server`. */
+const NUMBER = /\d+(\.\d+)?/g;
+
+/** Translates English from the API that some feature lists under `server`, with # for a number. */
 export function serverText(english: string): string {
   const text = english.replace(/\s+/g, " ");
-  return Object.hasOwn(serverTexts, text) ? serverTexts[text] : english;
+  if (Object.hasOwn(serverTexts, text)) return serverTexts[text];
+  const numbers = text.match(NUMBER) ?? [];
+  const general = numbers.length ? serverTexts[text.replace(NUMBER, "#")] : undefined;
+  return general?.replace(/#/g, () => numbers.shift() ?? "") ?? english;
 }
 
 /** `goto_step_id` and "Goto Step Id" both become "Goto step ID", translated. */

@@ -20,7 +20,7 @@ export function HtmlFrame({ html, title, width = "100%", height = 480 }: FramePr
     if (!page) return;
     page.documentElement.innerHTML = html;
     // The sandbox opens no windows, so a click cannot count as the recipient's or unsubscribe them.
-    page.head.prepend(Object.assign(page.createElement("base"), { target: "_blank" }));
+    for (const link of page.querySelectorAll("a, area")) link.setAttribute("target", "_blank");
   }, [page, html]);
   return (
     <iframe

@@ -1,7 +1,8 @@
 import { Button, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core";
-import { CircleAlert, Inbox, type LucideIcon } from "lucide-react";
+import { CircleAlert, Inbox, type LucideIcon, SearchX } from "lucide-react";
 import { type ComponentType, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
+import { ApiError } from "@/api/client";
 import { serverText } from "@/i18n";
 
 export interface EmptyProps {
@@ -36,6 +37,9 @@ export function EmptyState(props: EmptyProps) {
 
 export function ErrorState({ error, retry }: { error: unknown; retry?: () => void }) {
   const { t } = useTranslation();
+  if (error instanceof ApiError && error.status === 404) {
+    return <EmptyState isPage icon={SearchX} title={t("notFound")} description={error.detail} />;
+  }
   return (
     <div role="alert">
       <EmptyState

@@ -12,7 +12,7 @@ from rumbo.web.routing import api_router
 
 router = api_router("Subscribers")
 
-Kind = Literal["event", "entered", "message", "left", "consent"]
+Kind = Literal["event", "reply", "entered", "message", "left", "consent"]
 
 _RUNS = "FROM runs r JOIN workflows w ON w.id = r.workflow_id WHERE r.subscriber_id = $1"
 # The permission that each kind needs, and its rows: id, at, title, channel, status and data.
@@ -21,6 +21,11 @@ _SOURCES: dict[Kind, tuple[str, str]] = {
     "event": (
         "subscribers:read",
         "id, occurred_at, name, NULL, NULL, data FROM events WHERE subscriber_id = $1",
+    ),
+    "reply": (
+        "chats:read",
+        "m.id, m.received_at, m.text, nullif(c.channel, 'any'), NULL, NULL FROM chat_messages m"
+        " LEFT JOIN connectors c ON c.id = m.connector_id WHERE m.subscriber_id = $1",
     ),
     "entered": ("runs:read", f"r.id, r.created_at, w.draft->>'name', NULL, r.status, NULL {_RUNS}"),
     "message": (
@@ -33,7 +38,7 @@ _SOURCES: dict[Kind, tuple[str, str]] = {
         f"r.id, ended_at, w.draft->>'name', NULL, r.status, NULL {_RUNS} AND ended_at IS NOT NULL",
     ),
     "consent": (
-        "subscribers:read",
+        "consent:read",
         "id, created_at, topic, channel,"
         " CASE WHEN subscribed THEN 'subscribed' ELSE 'unsubscribed' END,"
         " json_build_object('source', source) FROM consent_changes WHERE subscriber_id = $1",

@@ -27,7 +27,9 @@ export function AttentionItem({
         <Icon size={15} />
       </ThemeIcon>
       <div>
-        <Text fw={500}>{title}</Text>
+        <Text fw={500} lh={1.35}>
+          {title}
+        </Text>
         <Text size="xs" c="dimmed" lineClamp={2}>
           {description}
         </Text>

@@ -5,6 +5,7 @@ import {
   History as HistoryIcon,
   LogIn,
   type LucideIcon,
+  MessageCircle,
   Send,
   ShieldCheck,
   Zap,
@@ -33,12 +34,13 @@ const ICONS: Record<Kind, LucideIcon> = {
   event: Zap,
   entered: LogIn,
   message: Send,
+  reply: MessageCircle,
   left: Flag,
   consent: ShieldCheck,
 };
 const VIEWS: Record<string, Kind[] | undefined> = {
   all: undefined,
-  messages: ["message"],
+  messages: ["message", "reply"],
   workflows: ["entered", "left"],
   events: ["event"],
 };
@@ -128,6 +130,8 @@ function Line({ entry, openDelivery }: { entry: Entry; openDelivery: (id: string
           [channel, data?.reason && serverText(String(data.reason))],
           <DeliveryStatus key={id} status={status} />,
         ];
+      case "reply":
+        return [title, [t("history.reply"), channel]];
       case "entered":
         return [
           run,
