@@ -1,0 +1,88 @@
+"""The workflow editor, in Chromium."""
+
+import asyncio
+import shutil
+import time
+from statistics import median
+
+from playwright.async_api import async_playwright
+
+from benchmarks.rig import percentile, workload
+from scripts.console import build
+from tests.support.console import Console
+from tests.support.documents import branch, delay, email, goto, step, tag, where, workflow
+from tests.support.editor import Editor
+
+# From each key press or click until the frame after it has been drawn.
+_TIME_INPUT = """() => {
+    window.lags = [];
+    for (const kind of ["keydown", "click"]) addEventListener(kind, ({timeStamp}) =>
+        requestAnimationFrame(() => setTimeout(() => lags.push(performance.now() - timeStamp))), true);
+}"""
+_DRAWN = """() => document.querySelector("[data-node]") && performance.now()"""
+
+
+def journey(cards):
+    """Forks that rejoin, five cards to each."""
+    forks = max(cards // 5, 1)
+    steps = []
+    for n in range(forks):
+        fork = branch([where("subscriber.attributes.score", "gt", n)], f"yes{n}", f"no{n}")
+        hello = "{{ subscriber.name | default: 'there' }}"
+        steps += [
+            step(f"fork{n}", email(f"Issue {n}", f"<p>Hello {hello}, {n}</p>"), delay(), fork),
+            step(f"yes{n}", tag(f"high-{n}"), goto(f"fork{n + 1}")),
+            step(f"no{n}", email(f"Reminder {n}"), goto(f"fork{n + 1}")),
+        ]
+    return workflow(*steps, step(f"fork{forks}"))
+
+
+async def lags(page):
+    await page.wait_for_timeout(300)
+    return await page.evaluate("lags.splice(0)")
+
+
+@workload
+async def editor(rig):
+    """Open a workflow of 200 cards, type in a card, and add and undo cards."""
+    cards = rig.size(200)
+    await asyncio.to_thread(build)
+    await rig.api.put("/workflows/flow", journey(cards))
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        console = await Console.open(browser, rig.api.url, await sign_in_owner(rig))
+        page, openings = console.page, []
+        for _ in range(6):
+            await page.goto("/console/workflows/flow", wait_until="commit")
+            openings.append(await (await page.wait_for_function(_DRAWN)).json_value())
+
+        editor = Editor(console)
+        await editor.card("Issue 0").click()
+        await editor.field("Subject").click()
+        await page.evaluate(_TIME_INPUT)
+        await page.keyboard.type("Typing a subject line at an ordinary pace", delay=120)
+        typing = await lags(page)
+
+        adding = []
+        for _ in range(8):
+            await editor.canvas.get_by_role("button", name="Add after Trigger").click()
+            await lags(page)
+            await editor.panel.get_by_role("button", name="Tag", exact=True).click()
+            adding += await lags(page)
+            await console.button("Undo").click()
+        await browser.close()
+
+    saves = []
+    for _ in range(5):
+        started = time.monotonic()
+        await rig.api.put("/workflows/flow", journey(cards))
+        saves.append((time.monotonic() - started) * 1000)
+    return {
+        "cards": cards,
+        "first_open_ms": round(openings[0]),
+        "open_ms": round(median(openings[1:])),
+        "keystroke_ms": round(median(typing)),
+        "keystroke_p95_ms": round(percentile(typing, 0.95)),
+        "add_card_ms": round(median(adding)),
+        "save_ms": round(median(saves)),
+    }
