@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Boolean, Index, LargeBinary, PrimaryKeyConstraint, Text
+from sqlalchemy import BigInteger, Boolean, Index, LargeBinary, PrimaryKeyConstraint, Text, text
 
 from rumbo.db.schema import Instant, optional, required, serial, tenant_table
 
@@ -36,15 +36,16 @@ tenant_table(
 
 tenant_table(
     "suppressions",
-    serial(primary_key=False),
+    serial(),
     required("channel", Text),
     # In lower case.
     required("address", Text),
     required("reason", Text),
     optional("detail", Text),
     required("created_at", Instant),
-    PrimaryKeyConstraint("project_id", "id"),
     Index("suppressions_by_address", "project_id", "address", "channel", unique=True),
+    # The condition keeps look-ups by address off it.
+    Index("suppressions_in_order", "project_id", "id", postgresql_where=text("id > 0")),
 )
 
 tenant_table(
