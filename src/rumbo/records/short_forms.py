@@ -61,7 +61,7 @@ class SavedForm(Answer):
     """Lists leave them out."""
 
 
-class Trial(Model):
+class RecordTrial(Model):
     model_config = example({"record_id": "A-17"})
 
     record_id: Name | None = None

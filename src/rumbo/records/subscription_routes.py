@@ -13,9 +13,9 @@ from rumbo.records.short_forms import (
     WRITE_RULES,
     Form,
     FormKind,
+    RecordTrial,
     SavedForm,
     Stored,
-    Trial,
     load_endpoint,
     try_out,
 )
@@ -54,7 +54,7 @@ class SubscriptionForm(Form):
     """The config of that webhook connector. Leave it out to use the connector as it is."""
 
 
-class Subscription(SavedForm):
+class WebhookSubscription(SavedForm):
     id: Id
     """The `subscriptionId` of its deliveries."""
     payload: Payload
@@ -80,16 +80,18 @@ async def _describe(tx: Tx, form: Stored) -> Json:
 @router.get("/webhook-subscriptions")
 async def list_subscriptions(
     tx: Reading, paging: Paging, object: str | None = None
-) -> Page[Subscription]:
+) -> Page[WebhookSubscription]:
     """Every published workflow that only sends a webhook about a record or a Rumbo event."""
     forms, cursor = await _SUBSCRIPTIONS.page(tx, paging, object)
-    return Page(items=[Subscription(**await _describe(tx, form)) for form in forms], next=cursor)
+    return Page(
+        items=[WebhookSubscription(**await _describe(tx, form)) for form in forms], next=cursor
+    )
 
 
 @router.get("/webhook-subscriptions/{key}")
-async def get_subscription(tx: Reading, key: str) -> Subscription:
+async def get_subscription(tx: Reading, key: str) -> WebhookSubscription:
     form = await _SUBSCRIPTIONS.find(tx, key)
-    return Subscription(
+    return WebhookSubscription(
         **await _describe(tx, form), warnings=await _SUBSCRIPTIONS.warnings(tx, form)
     )
 
@@ -97,7 +99,7 @@ async def get_subscription(tx: Reading, key: str) -> Subscription:
 @router.put("/webhook-subscriptions/{key}")
 async def save_subscription(
     tx: Writing, request: Request, key: Key, form: SubscriptionForm
-) -> Subscription:
+) -> WebhookSubscription:
     """Publishes the workflow of that key, which is live at once."""
     connector = form.connector or key
     if form.endpoint is not None:
@@ -114,7 +116,7 @@ async def save_subscription(
 
 
 @router.post("/webhook-subscriptions/{key}/test", status_code=202)
-async def send_test_webhook(tx: Writing, key: str, body: Trial) -> SentTest:
+async def send_test_webhook(tx: Writing, key: str, body: RecordTrial) -> SentTest:
     """Queues a real delivery with the event `test`, even if a save would not."""
     form = await _SUBSCRIPTIONS.find(tx, key)
     turn, obstacle = await try_out(tx, form, body.record_id, event="test")

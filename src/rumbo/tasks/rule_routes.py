@@ -13,9 +13,9 @@ from rumbo.records.short_forms import (
     WRITE_RULES,
     Form,
     FormKind,
+    RecordTrial,
     SavedForm,
     Stored,
-    Trial,
     load_endpoint,
     try_out,
 )
@@ -50,7 +50,7 @@ class RuleForm(Form):
     """A `url` and a `secret`, which are kept as the webhook connector KEY-callback."""
 
 
-class Rule(SavedForm):
+class DecisionRule(SavedForm):
     task: dict[str, Any]
     callback: dict[str, Any] | None
     """The config of the task's `callback_connector`, with secrets masked."""
@@ -84,20 +84,20 @@ async def _describe(tx: Tx, form: Stored) -> Json:
 
 
 @router.get("/decision-rules")
-async def list_rules(tx: Reading, paging: Paging, object: str | None = None) -> Page[Rule]:
+async def list_rules(tx: Reading, paging: Paging, object: str | None = None) -> Page[DecisionRule]:
     """Every published workflow that only opens a task about a record."""
     forms, cursor = await _RULES.page(tx, paging, object)
-    return Page(items=[Rule(**await _describe(tx, form)) for form in forms], next=cursor)
+    return Page(items=[DecisionRule(**await _describe(tx, form)) for form in forms], next=cursor)
 
 
 @router.get("/decision-rules/{key}")
-async def get_rule(tx: Reading, key: str) -> Rule:
+async def get_rule(tx: Reading, key: str) -> DecisionRule:
     form = await _RULES.find(tx, key)
-    return Rule(**await _describe(tx, form), warnings=await _RULES.warnings(tx, form))
+    return DecisionRule(**await _describe(tx, form), warnings=await _RULES.warnings(tx, form))
 
 
 @router.put("/decision-rules/{key}")
-async def save_rule(tx: Writing, request: Request, key: Key, form: RuleForm) -> Rule:
+async def save_rule(tx: Writing, request: Request, key: Key, form: RuleForm) -> DecisionRule:
     """Publishes the workflow of that key, which is live at once."""
     config = form.task
     if form.callback is not None:
@@ -112,7 +112,7 @@ async def save_rule(tx: Writing, request: Request, key: Key, form: RuleForm) -> 
 
 
 @router.post("/decision-rules/{key}/test")
-async def try_rule(tx: Writing, key: str, body: Trial) -> RuleTrial:
+async def try_rule(tx: Writing, key: str, body: RecordTrial) -> RuleTrial:
     """The task that saving this record would open, or why none would. It creates nothing."""
     form = await _RULES.find(tx, key)
     turn, obstacle = await try_out(tx, form, body.record_id)
