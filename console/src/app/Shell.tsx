@@ -24,7 +24,6 @@ function Layout() {
   const { pathname } = useLocation();
   const [opened, { toggle, close }] = useDisclosure();
   const main = useRef<HTMLElement>(null);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: it is for each new screen.
   useEffect(() => {
     close();
     main.current?.scrollTo(0, 0);

@@ -140,21 +140,31 @@ class Rumbo(Transport):
         "One message with each recipient's data. It takes all of them or, if one is invalid, none."
         return self.request("POST", "/api/messages/batch", body, idempotency_key=idempotency_key)
 
+    def preview_message(
+        self, body: types.MessageToPreview, *, idempotency_key: str | None = None
+    ) -> types.PreviewedMessage:
+        "Writes an email, push or SMS for one subscriber, or for nobody, and sends nothing."
+        return self.request("POST", "/api/messages/preview", body, idempotency_key=idempotency_key)
+
     def list_broadcasts(self, *, limit: int | None = None) -> Iterator[types.BroadcastSummary]:
         return self.pages("/api/broadcasts", {"limit": limit})
 
     def create_broadcast(
-        self, body: types.RumboBroadcastsBroadcastsPlan, *, idempotency_key: str | None = None
+        self, body: types.BroadcastPlan, *, idempotency_key: str | None = None
     ) -> types.Broadcast:
         "Sends it now, schedules it, or keeps it as a draft."
         return self.request("POST", "/api/broadcasts", body, idempotency_key=idempotency_key)
 
+    def check_broadcast(
+        self, body: types.BroadcastPlan, *, idempotency_key: str | None = None
+    ) -> types.BroadcastCheck:
+        "Refuses what sending would refuse, and saves nothing."
+        return self.request("POST", "/api/broadcasts/check", body, idempotency_key=idempotency_key)
+
     def get_broadcast(self, id: str) -> types.Broadcast:
         return self.request("GET", f"/api/broadcasts/{segment(id)}")
 
-    def replace_broadcast(
-        self, id: str, body: types.RumboBroadcastsBroadcastsPlan
-    ) -> types.Broadcast:
+    def replace_broadcast(self, id: str, body: types.BroadcastPlan) -> types.Broadcast:
         "Until it has started. Without `draft: true`, this sends or schedules it."
         return self.request("PUT", f"/api/broadcasts/{segment(id)}", body)
 
@@ -209,7 +219,8 @@ class Rumbo(Transport):
         self,
         external_id: str,
         *,
-        kind: list[Literal["event", "entered", "message", "left", "consent"]] | None = None,
+        kind: list[Literal["event", "reply", "entered", "message", "left", "consent"]]
+        | None = None,
         limit: int | None = None,
     ) -> Iterator[types.HistoryEntry]:
         "All that has happened to one person and that the caller may see, newest first."
@@ -224,6 +235,10 @@ class Rumbo(Transport):
     def list_run_totals(self) -> Iterator[types.WorkflowTotals]:
         "The workflows that have runs which have not ended, the busiest first."
         return self.pages("/api/totals/runs", {})
+
+    def download_chat_media(self, id: str, message_id: str) -> None:
+        "The file of a message that `has_media`. It comes from WhatsApp, which keeps it a week."
+        return self.request("GET", f"/api/chats/{segment(id)}/messages/{segment(message_id)}/media")
 
     def list_chats(
         self,
@@ -316,11 +331,7 @@ class Rumbo(Transport):
         return self.pages("/api/assignments", {"subscriber": subscriber, "limit": limit})
 
     def test_connector(
-        self,
-        key: str,
-        body: types.RumboDeliveryCheckRoutesTrial | None = None,
-        *,
-        idempotency_key: str | None = None,
+        self, key: str, body: types.Trial | None = None, *, idempotency_key: str | None = None
     ) -> types.Verdict:
         "Tries the saved settings at once, past the outbox. A connector with no recipients of its own, such as a webhook, is always sent a test message."
         return self.request(
@@ -357,9 +368,11 @@ class Rumbo(Transport):
         connector: str | None = None,
         captured: bool | None = None,
         previews: bool | None = None,
+        step: str | None = None,
+        action: int | None = None,
         limit: int | None = None,
     ) -> Iterator[types.DeliverySummary]:
-        "Everything that has left or is about to, newest first."
+        "Everything that has left or is about to, newest first. `step` and `action` narrow one `execution` to what they sent, by the version it began with."
         return self.pages(
             "/api/deliveries",
             {
@@ -371,6 +384,8 @@ class Rumbo(Transport):
                 "connector": connector,
                 "captured": captured,
                 "previews": previews,
+                "step": step,
+                "action": action,
                 "limit": limit,
             },
         )
@@ -434,6 +449,40 @@ class Rumbo(Transport):
     ) -> types.SigningSecret:
         "Makes the secret with which your server signs `X-Subscriber-Token`, replacing any other."
         return self.request("POST", "/api/signing-secret", body, idempotency_key=idempotency_key)
+
+    def list_imports(self, *, limit: int | None = None) -> Iterator[types.ImportSummary]:
+        return self.pages("/api/imports", {"limit": limit})
+
+    def get_import(self, id: str) -> types.Import:
+        return self.request("GET", f"/api/imports/{segment(id)}")
+
+    def change_import(self, id: str, body: types.ImportOptions) -> types.Import:
+        "Changes a draft's options, only those that it carries, and previews it again."
+        return self.request("PUT", f"/api/imports/{segment(id)}", body)
+
+    def start_draft_import(
+        self,
+        id: str,
+        body: types.ImportOptions | None = None,
+        *,
+        idempotency_key: str | None = None,
+    ) -> types.Import:
+        return self.request(
+            "POST", f"/api/imports/{segment(id)}/start", body, idempotency_key=idempotency_key
+        )
+
+    def stop_import(self, id: str, *, idempotency_key: str | None = None) -> types.Import:
+        "Rows that are in already stay."
+        return self.request(
+            "POST", f"/api/imports/{segment(id)}/cancel", idempotency_key=idempotency_key
+        )
+
+    def list_refused_rows(self, id: str, *, limit: int | None = None) -> Iterator[types.RefusedRow]:
+        return self.pages(f"/api/imports/{segment(id)}/errors", {"limit": limit})
+
+    def report_on_workflow(self, key: str, *, days: int | None = None) -> types.Report:
+        "Over all of its versions, for the last `days` days."
+        return self.request("GET", f"/api/workflows/{segment(key)}/report", query={"days": days})
 
     def explain_person(self, key: str, *, subscriber: str) -> types.Why:
         "In plain words, with the values that each condition saw."
@@ -584,10 +633,12 @@ class Rumbo(Transport):
         return self.request("PUT", f"/api/objects/{segment(object)}", body)
 
     def list_records(
-        self, object: str, *, limit: int | None = None
+        self, object: str, *, record_id: str | None = None, limit: int | None = None
     ) -> Iterator[types.ListedRecord]:
         "Newest first. Subscribers are listed at /api/subscribers."
-        return self.pages(f"/api/objects/{segment(object)}/records", {"limit": limit})
+        return self.pages(
+            f"/api/objects/{segment(object)}/records", {"record_id": record_id, "limit": limit}
+        )
 
     def save_record_batch(
         self, object: str, body: types.RecordBatch, *, idempotency_key: str | None = None
@@ -627,25 +678,21 @@ class Rumbo(Transport):
 
     def list_subscriptions(
         self, *, object: str | None = None, limit: int | None = None
-    ) -> Iterator[types.RumboRecordsSubscriptionRoutesSubscription]:
+    ) -> Iterator[types.WebhookSubscription]:
         "Every published workflow that only sends a webhook about a record or a Rumbo event."
         return self.pages("/api/webhook-subscriptions", {"object": object, "limit": limit})
 
-    def get_subscription(self, key: str) -> types.RumboRecordsSubscriptionRoutesSubscription:
+    def get_subscription(self, key: str) -> types.WebhookSubscription:
         return self.request("GET", f"/api/webhook-subscriptions/{segment(key)}")
 
     def save_subscription(
         self, key: str, body: types.SubscriptionForm
-    ) -> types.RumboRecordsSubscriptionRoutesSubscription:
+    ) -> types.WebhookSubscription:
         "Publishes the workflow of that key, which is live at once."
         return self.request("PUT", f"/api/webhook-subscriptions/{segment(key)}", body)
 
     def send_test_webhook(
-        self,
-        key: str,
-        body: types.RumboRecordsShortFormsTrial,
-        *,
-        idempotency_key: str | None = None,
+        self, key: str, body: types.RecordTrial, *, idempotency_key: str | None = None
     ) -> types.RumboRecordsSubscriptionRoutesSentTest:
         "Queues a real delivery with the event `test`, even if a save would not."
         return self.request(
@@ -867,7 +914,7 @@ class Rumbo(Transport):
     def list_tasks(
         self,
         *,
-        view: Literal["mine", "roles", "open", "resolved"] | None = None,
+        view: Literal["mine", "roles", "anyone", "open", "resolved"] | None = None,
         status: Literal["pending", "applying", "resolved", "cancelled", "expired"] | None = None,
         object: str | None = None,
         record_id: str | None = None,
@@ -937,23 +984,19 @@ class Rumbo(Transport):
 
     def list_rules(
         self, *, object: str | None = None, limit: int | None = None
-    ) -> Iterator[types.RuleOutput]:
+    ) -> Iterator[types.DecisionRule]:
         "Every published workflow that only opens a task about a record."
         return self.pages("/api/decision-rules", {"object": object, "limit": limit})
 
-    def get_rule(self, key: str) -> types.RuleOutput:
+    def get_rule(self, key: str) -> types.DecisionRule:
         return self.request("GET", f"/api/decision-rules/{segment(key)}")
 
-    def save_rule(self, key: str, body: types.RuleForm) -> types.RuleOutput:
+    def save_rule(self, key: str, body: types.RuleForm) -> types.DecisionRule:
         "Publishes the workflow of that key, which is live at once."
         return self.request("PUT", f"/api/decision-rules/{segment(key)}", body)
 
     def try_rule(
-        self,
-        key: str,
-        body: types.RumboRecordsShortFormsTrial,
-        *,
-        idempotency_key: str | None = None,
+        self, key: str, body: types.RecordTrial, *, idempotency_key: str | None = None
     ) -> types.RuleTrial:
         "The task that saving this record would open, or why none would. It creates nothing."
         return self.request(
@@ -1059,6 +1102,20 @@ class Rumbo(Transport):
         "What the draft changes in the latest version, or what `version` changed in the one before."
         return self.request(
             "GET", f"/api/workflows/{segment(key)}/changes", query={"version": version}
+        )
+
+    def list_workflow_templates(self) -> Iterator[types.WorkflowTemplate]:
+        return self.pages("/api/workflow-templates", {})
+
+    def use_workflow_template(
+        self, id: str, body: types.TemplateUse, *, idempotency_key: str | None = None
+    ) -> types.PageWorkflow:
+        "Saves it as a new draft, followed by those of the workflows that it starts."
+        return self.request(
+            "POST",
+            f"/api/workflow-templates/{segment(id)}/drafts",
+            body,
+            idempotency_key=idempotency_key,
         )
 
     def list_workflows(self, *, limit: int | None = None) -> Iterator[types.WorkflowSummary]:

@@ -94,6 +94,26 @@ class AuditEntry(TypedDict):
     times: int
 
 
+class BranchResult(TypedDict):
+    step: str
+    people: int
+    converted: int
+    rate: float
+    low: float
+    high: float
+
+
+class BroadcastPlan(TypedDict):
+    channel: NotRequired[Literal["email", "push", "sms"]]
+    message: NotRequired[dict[str, Any]]
+    name: str
+    audience: Audience
+    data: NotRequired[dict[str, Any]]
+    send_at: NotRequired[str | None]
+    in_each_zone: NotRequired[bool]
+    draft: NotRequired[bool]
+
+
 class BroadcastSummary(TypedDict):
     id: str
     name: str
@@ -127,6 +147,7 @@ class ChatMessage(TypedDict):
     footer: str | None
     buttons: list[ChatButton]
     template: str | None
+    has_media: bool
     author: str | None
     run_id: str | None
     status: (
@@ -324,13 +345,37 @@ class GroupChange(TypedDict):
 
 
 class HistoryEntry(TypedDict):
-    kind: Literal["event", "entered", "message", "left", "consent"]
+    kind: Literal["event", "reply", "entered", "message", "left", "consent"]
     source_id: str
     at: str
     title: str | None
     channel: str | None
     status: str | None
     data: dict[str, Any] | None
+
+
+Tag: TypeAlias = str
+
+
+class ImportOptions(TypedDict):
+    mapping: NotRequired[dict[str, str | None]]
+    country: NotRequired[str | None]
+    tags: NotRequired[list[Tag]]
+    unsubscribe: NotRequired[bool]
+    start_workflows: NotRequired[bool]
+
+
+class ImportSummary(TypedDict):
+    id: str
+    file_name: str
+    status: Literal["draft", "running", "completed", "failed"]
+    error: str | None
+    total: int
+    created: int
+    updated: int
+    refused: int
+    opted_out: int
+    created_at: str
 
 
 class InboundAddress(TypedDict):
@@ -396,6 +441,15 @@ class LogEntry(TypedDict):
     at: str
 
 
+class Measures(TypedDict):
+    entered: int
+    sent: int
+    delivered: int
+    clicked: int
+    converted: int
+    unsubscribed: int
+
+
 Role: TypeAlias = str
 
 
@@ -436,7 +490,11 @@ class Merge(TypedDict):
     source: str
 
 
-Tag: TypeAlias = str
+class MessageToPreview(TypedDict):
+    channel: NotRequired[Literal["email", "push", "sms"]]
+    message: NotRequired[dict[str, Any]]
+    subscriber: NotRequired[str | None]
+    data: NotRequired[dict[str, Any]]
 
 
 class NamedProfile(TypedDict):
@@ -593,6 +651,11 @@ class PageHistoryEntry(TypedDict):
     next: str | None
 
 
+class PageImportSummary(TypedDict):
+    items: list[ImportSummary]
+    next: str | None
+
+
 class PageListedRecord(TypedDict):
     items: list[ListedRecord]
     next: str | None
@@ -697,6 +760,11 @@ class Preview(TypedDict):
     warnings: list[str]
 
 
+class PreviewedMessage(TypedDict):
+    message: dict[str, str]
+    missing: list[str]
+
+
 class Problem(TypedDict):
     path: str
     message: str
@@ -793,6 +861,10 @@ class RecordSave(TypedDict):
     event: NotRequired[Literal["insert", "update"] | None]
 
 
+class RecordTrial(TypedDict):
+    record_id: NotRequired[str | None]
+
+
 class RecordedEvent(TypedDict):
     id: str
     name: str
@@ -810,11 +882,26 @@ class RefusedEntry(TypedDict):
     created_at: str
 
 
+class RefusedRow(TypedDict):
+    row: int
+    message: str
+
+
 class RegisteredDevice(TypedDict):
     token: str
     platform: str
     kind: str
     registered_at: str
+
+
+class ReportDay(TypedDict):
+    entered: int
+    sent: int
+    delivered: int
+    clicked: int
+    converted: int
+    unsubscribed: int
+    day: str
 
 
 class ResetRequest(TypedDict):
@@ -843,18 +930,6 @@ class RoleDefinition(TypedDict):
 
 class Rotation(TypedDict):
     overlap_seconds: NotRequired[int]
-
-
-class RuleOutput(TypedDict):
-    key: str
-    name: str
-    enabled: bool
-    object: str | None
-    events: list[str]
-    conditions: list[Any]
-    warnings: list[Fault]
-    task: dict[str, Any]
-    callback: dict[str, Any] | None
 
 
 class RuleForm(TypedDict):
@@ -900,6 +975,12 @@ class SampleMessage(TypedDict):
     address: str | None
     at: str
     message: dict[str, Any]
+
+
+class SampleRow(TypedDict):
+    row: int
+    cells: list[str]
+    problem: str | None
 
 
 class SavedMember(TypedDict):
@@ -1010,6 +1091,12 @@ class SitePage(TypedDict):
     has_unpublished_changes: bool
 
 
+class SplitResult(TypedDict):
+    step: str
+    branches: list[BranchResult]
+    leader: str | None
+
+
 class StandingChange(TypedDict):
     is_lead: NotRequired[bool]
     group: NotRequired[str | None]
@@ -1079,6 +1166,13 @@ class SubscriberBatch(TypedDict):
     subscribers: list[NamedProfile]
 
 
+class Subscription(TypedDict):
+    status: str
+    paying: bool
+    period_ends_at: str | None
+    cancelling: bool
+
+
 class SubscriptionForm(TypedDict):
     name: str
     enabled: NotRequired[bool]
@@ -1123,6 +1217,7 @@ class TagChange(TypedDict):
 class TaskCounts(TypedDict):
     mine: int
     roles: int
+    anyone: int
     open: int
 
 
@@ -1217,6 +1312,11 @@ class TemplateSummary(TypedDict):
     updated_at: str
 
 
+class TemplateUse(TypedDict):
+    key: str
+    seller_ids: NotRequired[list[int]]
+
+
 class TemplateUsed(TypedDict):
     key: str
     version: int
@@ -1253,6 +1353,11 @@ class TopicFields(TypedDict):
     description: NotRequired[str | None]
 
 
+class Tracked(TypedDict):
+    success: bool
+    errors: list[Fault]
+
+
 class TrailEntry(TypedDict):
     at: str
     version: int
@@ -1261,6 +1366,10 @@ class TrailEntry(TypedDict):
     action_type: str | None
     outcome: str
     detail: Any
+
+
+class Trial(TypedDict):
+    to: NotRequired[str | None]
 
 
 class TriggerDefinition(TypedDict):
@@ -1332,6 +1441,21 @@ class WaitQuestion(TypedDict):
     subscriber: NotRequired[str | None]
 
 
+class WebhookSubscription(TypedDict):
+    key: str
+    name: str
+    enabled: bool
+    object: str | None
+    events: list[str]
+    conditions: list[Any]
+    warnings: list[Fault]
+    id: str
+    payload: Literal["record", "keys", "template"]
+    template: str | None
+    connector: str | None
+    endpoint: dict[str, Any] | None
+
+
 class WhatsAppTemplate(TypedDict):
     name: str
     language: str
@@ -1379,6 +1503,17 @@ class WorkflowSummary(TypedDict):
     updated_at: str
 
 
+class WorkflowTemplate(TypedDict):
+    id: str
+    title: str
+    description: str
+    category: Literal["conversation", "campaign"]
+    needs: str
+    takes_sellers: bool
+    document: dict[str, Any]
+    companions: dict[str, dict[str, Any]]
+
+
 class WorkflowTotals(TypedDict):
     workflow: str
     name: str | None
@@ -1393,28 +1528,6 @@ class WorkflowVersion(TypedDict):
     document: dict[str, Any]
 
 
-class RumboBillingRoutesSubscription(TypedDict):
-    status: str
-    paying: bool
-    period_ends_at: str | None
-    cancelling: bool
-
-
-class RumboBroadcastsBroadcastsPlan(TypedDict):
-    channel: NotRequired[Literal["email", "push", "sms"]]
-    message: NotRequired[dict[str, Any]]
-    name: str
-    audience: Audience
-    data: NotRequired[dict[str, Any]]
-    send_at: NotRequired[str | None]
-    in_each_zone: NotRequired[bool]
-    draft: NotRequired[bool]
-
-
-class RumboDeliveryCheckRoutesTrial(TypedDict):
-    to: NotRequired[str | None]
-
-
 class RumboEnginePlansPlan(TypedDict):
     name: str
     price: NotRequired[str]
@@ -1427,29 +1540,10 @@ class RumboEnginePlansPlan(TypedDict):
     limits: NotRequired[Limits]
 
 
-class RumboRecordsShortFormsTrial(TypedDict):
-    record_id: NotRequired[str | None]
-
-
 class RumboRecordsSubscriptionRoutesSentTest(TypedDict):
     delivery_id: str
     would_fire: bool
     reason: str | None
-
-
-class RumboRecordsSubscriptionRoutesSubscription(TypedDict):
-    key: str
-    name: str
-    enabled: bool
-    object: str | None
-    events: list[str]
-    conditions: list[Any]
-    warnings: list[Fault]
-    id: str
-    payload: Literal["record", "keys", "template"]
-    template: str | None
-    connector: str | None
-    endpoint: dict[str, Any] | None
 
 
 class RumboTemplatesPreviewRoutesSentTest(TypedDict):
@@ -1486,7 +1580,7 @@ class Billing(TypedDict):
     plan_key: str | None
     plan: PlanOutput | None
     usage: list[Usage]
-    subscription: RumboBillingRoutesSubscription | None
+    subscription: Subscription | None
     for_sale: dict[str, PlanOutput]
 
 
@@ -1508,6 +1602,11 @@ class Broadcast(TypedDict):
     deliveries: dict[str, int]
     clicked: int
     unsubscribed: int
+    warnings: list[Fault]
+
+
+class BroadcastCheck(TypedDict):
+    starts_at: str
     warnings: list[Fault]
 
 
@@ -1555,6 +1654,18 @@ class CrmStanding(TypedDict):
     group: str | None
     seller: Seller | None
     seller_is_own: bool
+
+
+class DecisionRule(TypedDict):
+    key: str
+    name: str
+    enabled: bool
+    object: str | None
+    events: list[str]
+    conditions: list[Any]
+    warnings: list[Fault]
+    task: dict[str, Any]
+    callback: dict[str, Any] | None
 
 
 class DeliveryDetail(TypedDict):
@@ -1609,6 +1720,12 @@ class Group(TypedDict):
     key: str
     name: str
     seller: Seller | None
+
+
+class ImportPreview(TypedDict):
+    fields: list[str]
+    rows: list[SampleRow]
+    problem: str | None
 
 
 class MessageBatch(TypedDict):
@@ -1670,6 +1787,11 @@ class PageCrmStanding(TypedDict):
     next: str | None
 
 
+class PageDecisionRule(TypedDict):
+    items: list[DecisionRule]
+    next: str | None
+
+
 class PageGroup(TypedDict):
     items: list[Group]
     next: str | None
@@ -1695,6 +1817,11 @@ class PageRefusedEntry(TypedDict):
     next: str | None
 
 
+class PageRefusedRow(TypedDict):
+    items: list[RefusedRow]
+    next: str | None
+
+
 class PageRegisteredDevice(TypedDict):
     items: list[RegisteredDevice]
     next: str | None
@@ -1702,11 +1829,6 @@ class PageRegisteredDevice(TypedDict):
 
 class PageRole(TypedDict):
     items: list[RoleModel]
-    next: str | None
-
-
-class PageRule(TypedDict):
-    items: list[RuleOutput]
     next: str | None
 
 
@@ -1727,11 +1849,6 @@ class PageSitePage(TypedDict):
 
 class PageSubscriber(TypedDict):
     items: list[SubscriberModel]
-    next: str | None
-
-
-class PageSubscription(TypedDict):
-    items: list[RumboRecordsSubscriptionRoutesSubscription]
     next: str | None
 
 
@@ -1780,6 +1897,11 @@ class PageVersionSummary(TypedDict):
     next: str | None
 
 
+class PageWebhookSubscription(TypedDict):
+    items: list[WebhookSubscription]
+    next: str | None
+
+
 class PageWhatsAppTemplate(TypedDict):
     items: list[WhatsAppTemplate]
     next: str | None
@@ -1795,8 +1917,18 @@ class PageWorkflowSummary(TypedDict):
     next: str | None
 
 
+class PageWorkflowTemplate(TypedDict):
+    items: list[WorkflowTemplate]
+    next: str | None
+
+
 class PageWorkflowTotals(TypedDict):
     items: list[WorkflowTotals]
+    next: str | None
+
+
+class PageWorkflow(TypedDict):
+    items: list[Workflow]
     next: str | None
 
 
@@ -1827,6 +1959,7 @@ class Platform(TypedDict):
 class ProjectSettings(TypedDict):
     max_delay_days: NotRequired[int]
     whatsapp_task_template: NotRequired[TaskTemplate | None]
+    country: NotRequired[str | None]
     quiet_hours: NotRequired[QuietHours | None]
     frequency_caps: NotRequired[list[FrequencyCap]]
     email_tracking: NotRequired[bool]
@@ -1855,6 +1988,13 @@ class Rehearsal(TypedDict):
     samples: list[SampleMessage]
     assumable: list[OpenQuestion]
     created_at: str
+
+
+class Report(TypedDict):
+    goal: str | None
+    totals: Measures
+    days: list[ReportDay]
+    splits: list[SplitResult]
 
 
 class RuleTrial(TypedDict):
@@ -1974,6 +2114,24 @@ class RumboRehearsalPlansPlan(TypedDict):
     days: NotRequired[int]
 
 
+class Import(TypedDict):
+    id: str
+    file_name: str
+    status: Literal["draft", "running", "completed", "failed"]
+    error: str | None
+    total: int
+    created: int
+    updated: int
+    refused: int
+    opted_out: int
+    created_at: str
+    columns: list[str]
+    options: ImportOptions
+    warnings: list[str]
+    errors: list[RefusedRow]
+    preview: ImportPreview | None
+
+
 class PagePastAssignment(TypedDict):
     items: list[PastAssignment]
     next: str | None
@@ -2002,13 +2160,13 @@ class AnyOf(TypedDict):
     any: list[Predicate | AnyOf | AllOf]
 
 
-RuleInput: TypeAlias = list[Predicate | AnyOf | AllOf]
+Rule: TypeAlias = list[Predicate | AnyOf | AllOf]
 
 
 class SegmentDefinition(TypedDict):
-    conditions: RuleInput
+    conditions: Rule
     name: str
 
 
 class SegmentDraft(TypedDict):
-    conditions: RuleInput
+    conditions: Rule

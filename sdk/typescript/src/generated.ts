@@ -345,6 +345,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/messages/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Message
+         * @description Writes an email, push or SMS for one subscriber, or for nobody, and sends nothing.
+         */
+        post: operations["preview_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/broadcasts": {
         parameters: {
             query?: never;
@@ -360,6 +380,26 @@ export interface paths {
          * @description Sends it now, schedules it, or keeps it as a draft.
          */
         post: operations["create_broadcast"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/broadcasts/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Broadcast
+         * @description Refuses what sending would refuse, and saves nothing.
+         */
+        post: operations["check_broadcast"];
         delete?: never;
         options?: never;
         head?: never;
@@ -566,6 +606,26 @@ export interface paths {
          * @description The workflows that have runs which have not ended, the busiest first.
          */
         get: operations["list_run_totals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/messages/{message_id}/media": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Chat Media
+         * @description The file of a message that `has_media`. It comes from WhatsApp, which keeps it a week.
+         */
+        get: operations["download_chat_media"];
         put?: never;
         post?: never;
         delete?: never;
@@ -938,6 +998,8 @@ export interface paths {
         /**
          * List Deliveries
          * @description Everything that has left or is about to, newest first.
+         *
+         *     `step` and `action` narrow one `execution` to what they sent, by the version it began with.
          */
         get: operations["list_deliveries"];
         put?: never;
@@ -1119,6 +1181,142 @@ export interface paths {
          * @description Makes the secret with which your server signs `X-Subscriber-Token`, replacing any other.
          */
         post: operations["rotate_signing_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/subscribers.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Subscribers
+         * @description Everyone, or those of a tag or a segment.
+         */
+        get: operations["export_subscribers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Imports */
+        get: operations["list_imports"];
+        put?: never;
+        /**
+         * Upload Import
+         * @description Takes CSV, TSV or xlsx. It never resubscribes anyone, and starts no journey unless asked.
+         */
+        post: operations["upload_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Import */
+        get: operations["get_import"];
+        /**
+         * Change Import
+         * @description Changes a draft's options, only those that it carries, and previews it again.
+         */
+        put: operations["change_import"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{id}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start Draft Import */
+        post: operations["start_draft_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop Import
+         * @description Rows that are in already stay.
+         */
+        post: operations["stop_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{id}/errors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Refused Rows */
+        get: operations["list_refused_rows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{key}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Report On Workflow
+         * @description Over all of its versions, for the last `days` days.
+         */
+        get: operations["report_on_workflow"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2688,6 +2886,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workflow-templates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Workflow Templates */
+        get: operations["list_workflow_templates"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflow-templates/{id}/drafts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Use Workflow Template
+         * @description Saves it as a new draft, followed by those of the workflows that it starts.
+         */
+        post: operations["use_workflow_template"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows": {
         parameters: {
             query?: never;
@@ -3141,11 +3376,32 @@ export interface components {
             plan: components["schemas"]["PlanOutput"] | null;
             /** Usage */
             usage: components["schemas"]["Usage"][];
-            subscription: components["schemas"]["RumboBillingRoutesSubscription"] | null;
+            subscription: components["schemas"]["Subscription"] | null;
             /** For Sale */
             for_sale: {
                 [key: string]: components["schemas"]["PlanOutput"];
             };
+        };
+        /** BranchResult */
+        BranchResult: {
+            /** Step */
+            step: string;
+            /** People */
+            people: number;
+            /**
+             * Converted
+             * @description Those who reached the goal after taking this branch.
+             */
+            converted: number;
+            /** Rate */
+            rate: number;
+            /** Low */
+            low: number;
+            /**
+             * High
+             * @description The true rate is between `low` and `high` with 95% confidence.
+             */
+            high: number;
         };
         /** Broadcast */
         Broadcast: {
@@ -3223,6 +3479,72 @@ export interface components {
              * @description Only in the answer to saving it.
              */
             warnings: components["schemas"]["Fault"][];
+        };
+        /** BroadcastCheck */
+        BroadcastCheck: {
+            /**
+             * Starts At
+             * Format: date-time
+             */
+            starts_at: string;
+            /** Warnings */
+            warnings: components["schemas"]["Fault"][];
+        };
+        /**
+         * BroadcastPlan
+         * @example {
+         *       "audience": {
+         *         "tag": "vip"
+         *       },
+         *       "message": {
+         *         "html": "<p>Until Sunday.</p>",
+         *         "subject": "20% off",
+         *         "topic": "offers"
+         *       },
+         *       "name": "Spring sale"
+         *     }
+         */
+        BroadcastPlan: {
+            /**
+             * Channel
+             * @default email
+             * @enum {string}
+             */
+            channel?: "email" | "push" | "sms";
+            /**
+             * Message
+             * @description The config of `comms.send_email`, `comms.send_push` or `comms.send_sms`.
+             */
+            message?: {
+                [key: string]: unknown;
+            };
+            /** Name */
+            name: string;
+            audience: components["schemas"]["Audience"];
+            /**
+             * Data
+             * @description The message reads it as `trigger.data`.
+             */
+            data?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Send At
+             * @description By default, now. With no offset it is a time in the project's zone.
+             */
+            send_at?: string | null;
+            /**
+             * In Each Zone
+             * @description Read `send_at` in each person's own zone. Where that has passed, it is sent at once.
+             * @default false
+             */
+            in_each_zone?: boolean;
+            /**
+             * Draft
+             * @description Save it, finished or not, and send nothing.
+             * @default false
+             */
+            draft?: boolean;
         };
         /** BroadcastSummary */
         BroadcastSummary: {
@@ -3407,6 +3729,11 @@ export interface components {
             buttons: components["schemas"]["ChatButton"][];
             /** Template */
             template: string | null;
+            /**
+             * Has Media
+             * @default false
+             */
+            has_media: boolean;
             /**
              * Author
              * @description The member or key that wrote it.
@@ -3654,6 +3981,40 @@ export interface components {
             outcome: string;
             /** Comment */
             comment?: string | null;
+        };
+        /** DecisionRule */
+        DecisionRule: {
+            /**
+             * Key
+             * @description Of its workflow too.
+             */
+            key: string;
+            /** Name */
+            name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Object */
+            object: string | null;
+            /** Events */
+            events: string[];
+            /** Conditions */
+            conditions: unknown[];
+            /**
+             * Warnings
+             * @description Lists leave them out.
+             */
+            warnings: components["schemas"]["Fault"][];
+            /** Task */
+            task: {
+                [key: string]: unknown;
+            };
+            /**
+             * Callback
+             * @description The config of the task's `callback_connector`, with secrets masked.
+             */
+            callback: {
+                [key: string]: unknown;
+            } | null;
         };
         /**
          * Deletion
@@ -4108,7 +4469,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "event" | "entered" | "message" | "left" | "consent";
+            kind: "event" | "reply" | "entered" | "message" | "left" | "consent";
             /**
              * Source Id
              * @description Of the event, run, delivery or whatever else the entry tells of.
@@ -4130,6 +4491,144 @@ export interface components {
             data: {
                 [key: string]: unknown;
             } | null;
+        };
+        /** Import */
+        Import: {
+            /**
+             * Id
+             * @example 1042
+             */
+            id: string;
+            /** File Name */
+            file_name: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "draft" | "running" | "completed" | "failed";
+            /** Error */
+            error: string | null;
+            /**
+             * Total
+             * @description The file's rows. Once it has completed, each is counted as created, updated or refused.
+             */
+            total: number;
+            /** Created */
+            created: number;
+            /** Updated */
+            updated: number;
+            /** Refused */
+            refused: number;
+            /** Opted Out */
+            opted_out: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Columns */
+            columns: string[];
+            options: components["schemas"]["ImportOptions"];
+            /** Warnings */
+            warnings: string[];
+            /**
+             * Errors
+             * @description The first 1,000.
+             */
+            errors: components["schemas"]["RefusedRow"][];
+            /** @description While it is a draft. */
+            preview: components["schemas"]["ImportPreview"] | null;
+        };
+        /**
+         * ImportOptions
+         * @example {
+         *       "mapping": {
+         *         "Socio": "external_id"
+         *       },
+         *       "tags": [
+         *         "fair"
+         *       ]
+         *     }
+         */
+        ImportOptions: {
+            /**
+             * Mapping
+             * @description Corrections, by heading: a field, `attributes.NAME`, or null to leave the column out.
+             */
+            mapping?: {
+                [key: string]: string | null;
+            };
+            /**
+             * Country
+             * @description Where national phone numbers are from. By default, the project's country.
+             */
+            country?: string | null;
+            /**
+             * Tags
+             * @description Added to everyone in the file.
+             */
+            tags?: string[];
+            /**
+             * Unsubscribe
+             * @description Whether everyone in the file has opted out.
+             * @default false
+             */
+            unsubscribe?: boolean;
+            /**
+             * Start Workflows
+             * @default false
+             */
+            start_workflows?: boolean;
+        };
+        /** ImportPreview */
+        ImportPreview: {
+            /**
+             * Fields
+             * @description What a column can be mapped to, besides `attributes.NAME`.
+             */
+            fields: string[];
+            /** Rows */
+            rows: components["schemas"]["SampleRow"][];
+            /**
+             * Problem
+             * @description Why it cannot be started with this mapping.
+             */
+            problem: string | null;
+        };
+        /** ImportSummary */
+        ImportSummary: {
+            /**
+             * Id
+             * @example 1042
+             */
+            id: string;
+            /** File Name */
+            file_name: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "draft" | "running" | "completed" | "failed";
+            /** Error */
+            error: string | null;
+            /**
+             * Total
+             * @description The file's rows. Once it has completed, each is counted as created, updated or refused.
+             */
+            total: number;
+            /** Created */
+            created: number;
+            /** Updated */
+            updated: number;
+            /** Refused */
+            refused: number;
+            /** Opted Out */
+            opted_out: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** InboundAddress */
         InboundAddress: {
@@ -4295,6 +4794,40 @@ export interface components {
              */
             at: string;
         };
+        /** Measures */
+        Measures: {
+            /**
+             * Entered
+             * @default 0
+             */
+            entered: number;
+            /**
+             * Sent
+             * @description Messages to people. `delivered` counts those of them that the provider has confirmed.
+             * @default 0
+             */
+            sent: number;
+            /**
+             * Delivered
+             * @default 0
+             */
+            delivered: number;
+            /**
+             * Clicked
+             * @default 0
+             */
+            clicked: number;
+            /**
+             * Converted
+             * @default 0
+             */
+            converted: number;
+            /**
+             * Unsubscribed
+             * @default 0
+             */
+            unsubscribed: number;
+        };
         /**
          * MemberChange
          * @description Changes only the fields that it carries.
@@ -4430,6 +4963,36 @@ export interface components {
             };
             /** Recipients */
             recipients: components["schemas"]["Recipient"][];
+        };
+        /**
+         * MessageToPreview
+         * @example {
+         *       "channel": "push",
+         *       "message": {
+         *         "title": "Hi {{ subscriber.name }}"
+         *       }
+         *     }
+         */
+        MessageToPreview: {
+            /**
+             * Channel
+             * @default email
+             * @enum {string}
+             */
+            channel?: "email" | "push" | "sms";
+            /**
+             * Message
+             * @description The config of `comms.send_email`, `comms.send_push` or `comms.send_sms`.
+             */
+            message?: {
+                [key: string]: unknown;
+            };
+            /** Subscriber */
+            subscriber?: string | null;
+            /** Data */
+            data?: {
+                [key: string]: unknown;
+            };
         };
         /** Move */
         Move: {
@@ -4937,6 +5500,16 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[DecisionRule] */
+        PageDecisionRule: {
+            /** Items */
+            items: components["schemas"]["DecisionRule"][];
+            /**
+             * Next
+             * @description Pass this as `cursor` for the next page. It is null on the last.
+             */
+            next: string | null;
+        };
         /** Page[DeliverySummary] */
         PageDeliverySummary: {
             /** Items */
@@ -4971,6 +5544,16 @@ export interface components {
         PageHistoryEntry: {
             /** Items */
             items: components["schemas"]["HistoryEntry"][];
+            /**
+             * Next
+             * @description Pass this as `cursor` for the next page. It is null on the last.
+             */
+            next: string | null;
+        };
+        /** Page[ImportSummary] */
+        PageImportSummary: {
+            /** Items */
+            items: components["schemas"]["ImportSummary"][];
             /**
              * Next
              * @description Pass this as `cursor` for the next page. It is null on the last.
@@ -5067,6 +5650,16 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[RefusedRow] */
+        PageRefusedRow: {
+            /** Items */
+            items: components["schemas"]["RefusedRow"][];
+            /**
+             * Next
+             * @description Pass this as `cursor` for the next page. It is null on the last.
+             */
+            next: string | null;
+        };
         /** Page[RegisteredDevice] */
         PageRegisteredDevice: {
             /** Items */
@@ -5081,16 +5674,6 @@ export interface components {
         PageRole: {
             /** Items */
             items: components["schemas"]["Role"][];
-            /**
-             * Next
-             * @description Pass this as `cursor` for the next page. It is null on the last.
-             */
-            next: string | null;
-        };
-        /** Page[Rule] */
-        PageRule: {
-            /** Items */
-            items: components["schemas"]["RuleOutput"][];
             /**
              * Next
              * @description Pass this as `cursor` for the next page. It is null on the last.
@@ -5131,16 +5714,6 @@ export interface components {
         PageSubscriber: {
             /** Items */
             items: components["schemas"]["Subscriber"][];
-            /**
-             * Next
-             * @description Pass this as `cursor` for the next page. It is null on the last.
-             */
-            next: string | null;
-        };
-        /** Page[Subscription] */
-        PageSubscription: {
-            /** Items */
-            items: components["schemas"]["RumboRecordsSubscriptionRoutesSubscription"][];
             /**
              * Next
              * @description Pass this as `cursor` for the next page. It is null on the last.
@@ -5237,6 +5810,16 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[WebhookSubscription] */
+        PageWebhookSubscription: {
+            /** Items */
+            items: components["schemas"]["WebhookSubscription"][];
+            /**
+             * Next
+             * @description Pass this as `cursor` for the next page. It is null on the last.
+             */
+            next: string | null;
+        };
         /** Page[WhatsAppTemplate] */
         PageWhatsAppTemplate: {
             /** Items */
@@ -5267,10 +5850,30 @@ export interface components {
              */
             next: string | null;
         };
+        /** Page[WorkflowTemplate] */
+        PageWorkflowTemplate: {
+            /** Items */
+            items: components["schemas"]["WorkflowTemplate"][];
+            /**
+             * Next
+             * @description Pass this as `cursor` for the next page. It is null on the last.
+             */
+            next: string | null;
+        };
         /** Page[WorkflowTotals] */
         PageWorkflowTotals: {
             /** Items */
             items: components["schemas"]["WorkflowTotals"][];
+            /**
+             * Next
+             * @description Pass this as `cursor` for the next page. It is null on the last.
+             */
+            next: string | null;
+        };
+        /** Page[Workflow] */
+        PageWorkflow: {
+            /** Items */
+            items: components["schemas"]["Workflow"][];
             /**
              * Next
              * @description Pass this as `cursor` for the next page. It is null on the last.
@@ -5590,6 +6193,18 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** PreviewedMessage */
+        PreviewedMessage: {
+            /** Message */
+            message: {
+                [key: string]: string;
+            };
+            /**
+             * Missing
+             * @description Values shown as [their.name], for lack of one. A real message would fail on them.
+             */
+            missing: string[];
+        };
         /**
          * Problem
          * @description An error stops publishing; a warning does not.
@@ -5738,6 +6353,11 @@ export interface components {
             max_delay_days?: number;
             /** @description Without one, WhatsApp delivers a task only to members who wrote in the last 24 hours. */
             whatsapp_task_template?: components["schemas"]["TaskTemplate"] | null;
+            /**
+             * Country
+             * @description Where national phone numbers are from, such as GT. By default, the time zone's country.
+             */
+            country?: string | null;
             /** @description Marketing messages are held during these hours, in each person's own time zone. */
             quiet_hours?: components["schemas"]["QuietHours"] | null;
             /**
@@ -5930,6 +6550,19 @@ export interface components {
              */
             event?: ("insert" | "update") | null;
         };
+        /**
+         * RecordTrial
+         * @example {
+         *       "record_id": "A-17"
+         *     }
+         */
+        RecordTrial: {
+            /**
+             * Record Id
+             * @description Not needed by a subscription to Rumbo's own events.
+             */
+            record_id?: string | null;
+        };
         /** RecordedEvent */
         RecordedEvent: {
             /**
@@ -5977,6 +6610,16 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /** RefusedRow */
+        RefusedRow: {
+            /**
+             * Row
+             * @description Its number in the file, as a spreadsheet shows it.
+             */
+            row: number;
+            /** Message */
+            message: string;
         };
         /** RegisteredDevice */
         RegisteredDevice: {
@@ -6062,6 +6705,61 @@ export interface components {
              */
             created_at: string;
         };
+        /** Report */
+        Report: {
+            /**
+             * Goal
+             * @description The event that counts as a conversion.
+             */
+            goal: string | null;
+            totals: components["schemas"]["Measures"];
+            /**
+             * Days
+             * @description In the project's zone, oldest first.
+             */
+            days: components["schemas"]["ReportDay"][];
+            /** Splits */
+            splits: components["schemas"]["SplitResult"][];
+        };
+        /** ReportDay */
+        ReportDay: {
+            /**
+             * Entered
+             * @default 0
+             */
+            entered: number;
+            /**
+             * Sent
+             * @description Messages to people. `delivered` counts those of them that the provider has confirmed.
+             * @default 0
+             */
+            sent: number;
+            /**
+             * Delivered
+             * @default 0
+             */
+            delivered: number;
+            /**
+             * Clicked
+             * @default 0
+             */
+            clicked: number;
+            /**
+             * Converted
+             * @default 0
+             */
+            converted: number;
+            /**
+             * Unsubscribed
+             * @default 0
+             */
+            unsubscribed: number;
+            /**
+             * Day
+             * Format: date
+             */
+            day: string;
+        };
         /**
          * ResetRequest
          * @example {
@@ -6144,38 +6842,7 @@ export interface components {
          * Rule
          * @description Conditions on a subscriber's fields, tags, attributes and events, which must all hold.
          */
-        RuleInput: (components["schemas"]["Predicate"] | components["schemas"]["AnyOf"] | components["schemas"]["AllOf"])[];
-        /** Rule */
-        RuleOutput: {
-            /**
-             * Key
-             * @description Of its workflow too.
-             */
-            key: string;
-            /** Name */
-            name: string;
-            /** Enabled */
-            enabled: boolean;
-            /** Object */
-            object: string | null;
-            /** Events */
-            events: string[];
-            /** Conditions */
-            conditions: unknown[];
-            /** Warnings */
-            warnings: components["schemas"]["Fault"][];
-            /** Task */
-            task: {
-                [key: string]: unknown;
-            };
-            /**
-             * Callback
-             * @description The config of the task's `callback_connector`, with secrets masked.
-             */
-            callback: {
-                [key: string]: unknown;
-            } | null;
-        };
+        Rule: (components["schemas"]["Predicate"] | components["schemas"]["AnyOf"] | components["schemas"]["AllOf"])[];
         /**
          * RuleForm
          * @example {
@@ -6380,6 +7047,15 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** SampleRow */
+        SampleRow: {
+            /** Row */
+            row: number;
+            /** Cells */
+            cells: string[];
+            /** Problem */
+            problem: string | null;
+        };
         /** SavedMember */
         SavedMember: {
             /**
@@ -6493,7 +7169,7 @@ export interface components {
          *     }
          */
         SegmentDefinition: {
-            conditions: components["schemas"]["RuleInput"];
+            conditions: components["schemas"]["Rule"];
             /** Name */
             name: string;
         };
@@ -6510,7 +7186,7 @@ export interface components {
          *     }
          */
         SegmentDraft: {
-            conditions: components["schemas"]["RuleInput"];
+            conditions: components["schemas"]["Rule"];
         };
         /** SegmentPreview */
         SegmentPreview: {
@@ -6741,6 +7417,18 @@ export interface components {
             /** Has Unpublished Changes */
             has_unpublished_changes: boolean;
         };
+        /** SplitResult */
+        SplitResult: {
+            /** Step */
+            step: string;
+            /** Branches */
+            branches: components["schemas"]["BranchResult"][];
+            /**
+             * Leader
+             * @description The branch that is ahead of all others by more than chance would explain.
+             */
+            leader: string | null;
+        };
         /**
          * StandingChange
          * @description Changes only the fields that it carries.
@@ -6936,6 +7624,20 @@ export interface components {
             /** Subscribers */
             subscribers: components["schemas"]["NamedProfile"][];
         };
+        /** Subscription */
+        Subscription: {
+            /** Status */
+            status: string;
+            /** Paying */
+            paying: boolean;
+            /** Period Ends At */
+            period_ends_at: string | null;
+            /**
+             * Cancelling
+             * @description Whether it ends, instead of renewing, at `period_ends_at`.
+             */
+            cancelling: boolean;
+        };
         /**
          * SubscriptionForm
          * @example {
@@ -7059,6 +7761,8 @@ export interface components {
             mine: number;
             /** Roles */
             roles: number;
+            /** Anyone */
+            anyone: number;
             /** Open */
             open: number;
         };
@@ -7418,6 +8122,25 @@ export interface components {
              */
             updated_at: string;
         };
+        /**
+         * TemplateUse
+         * @example {
+         *       "key": "leads",
+         *       "seller_ids": [
+         *         5,
+         *         8
+         *       ]
+         *     }
+         */
+        TemplateUse: {
+            /** Key */
+            key: string;
+            /**
+             * Seller Ids
+             * @description The members who take turns, where it assigns sellers.
+             */
+            seller_ids?: number[];
+        };
         /** TemplateUsed */
         TemplateUsed: {
             /** Key */
@@ -7533,6 +8256,19 @@ export interface components {
             /** Description */
             description?: string | null;
         };
+        /** Tracked */
+        Tracked: {
+            /**
+             * Success
+             * @default true
+             */
+            success: boolean;
+            /**
+             * Errors
+             * @description The calls and traits that were left out. All the rest is stored.
+             */
+            errors: components["schemas"]["Fault"][];
+        };
         /** TrailEntry */
         TrailEntry: {
             /**
@@ -7559,6 +8295,19 @@ export interface components {
              * @description The cause of a failure, the end of a wait, or the step gone to and the values seen.
              */
             detail: unknown;
+        };
+        /**
+         * Trial
+         * @example {
+         *       "to": "ana@example.com"
+         *     }
+         */
+        Trial: {
+            /**
+             * To
+             * @description Sends a test message to this address or phone.
+             */
+            to?: string | null;
         };
         /** TriggerDefinition */
         TriggerDefinition: {
@@ -7724,6 +8473,51 @@ export interface components {
             /** Subscriber */
             subscriber?: string | null;
         };
+        /** WebhookSubscription */
+        WebhookSubscription: {
+            /**
+             * Key
+             * @description Of its workflow too.
+             */
+            key: string;
+            /** Name */
+            name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Object */
+            object: string | null;
+            /** Events */
+            events: string[];
+            /** Conditions */
+            conditions: unknown[];
+            /**
+             * Warnings
+             * @description Lists leave them out.
+             */
+            warnings: components["schemas"]["Fault"][];
+            /**
+             * Id
+             * @description The `subscriptionId` of its deliveries.
+             * @example 1042
+             */
+            id: string;
+            /**
+             * Payload
+             * @enum {string}
+             */
+            payload: "record" | "keys" | "template";
+            /** Template */
+            template: string | null;
+            /** Connector */
+            connector: string | null;
+            /**
+             * Endpoint
+             * @description Secrets are masked.
+             */
+            endpoint: {
+                [key: string]: unknown;
+            } | null;
+        };
         /** WhatsAppTemplate */
         WhatsAppTemplate: {
             /** Name */
@@ -7840,6 +8634,43 @@ export interface components {
              */
             updated_at: string;
         };
+        /** WorkflowTemplate */
+        WorkflowTemplate: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /**
+             * Category
+             * @enum {string}
+             */
+            category: "conversation" | "campaign";
+            /**
+             * Needs
+             * @description What the project must have before it is published.
+             */
+            needs: string;
+            /**
+             * Takes Sellers
+             * @default false
+             */
+            takes_sellers: boolean;
+            /** Document */
+            document: {
+                [key: string]: unknown;
+            };
+            /**
+             * Companions
+             * @description Workflows that it starts, by what their keys end in.
+             */
+            companions: {
+                [key: string]: {
+                    [key: string]: unknown;
+                };
+            };
+        };
         /** WorkflowTotals */
         WorkflowTotals: {
             /** Workflow */
@@ -7868,89 +8699,6 @@ export interface components {
             document: {
                 [key: string]: unknown;
             };
-        };
-        /** Subscription */
-        RumboBillingRoutesSubscription: {
-            /** Status */
-            status: string;
-            /** Paying */
-            paying: boolean;
-            /** Period Ends At */
-            period_ends_at: string | null;
-            /**
-             * Cancelling
-             * @description Whether it ends, instead of renewing, at `period_ends_at`.
-             */
-            cancelling: boolean;
-        };
-        /**
-         * Plan
-         * @example {
-         *       "audience": {
-         *         "tag": "vip"
-         *       },
-         *       "message": {
-         *         "html": "<p>Until Sunday.</p>",
-         *         "subject": "20% off",
-         *         "topic": "offers"
-         *       },
-         *       "name": "Spring sale"
-         *     }
-         */
-        RumboBroadcastsBroadcastsPlan: {
-            /**
-             * Channel
-             * @default email
-             * @enum {string}
-             */
-            channel?: "email" | "push" | "sms";
-            /**
-             * Message
-             * @description The config of `comms.send_email`, `comms.send_push` or `comms.send_sms`.
-             */
-            message?: {
-                [key: string]: unknown;
-            };
-            /** Name */
-            name: string;
-            audience: components["schemas"]["Audience"];
-            /**
-             * Data
-             * @description The message reads it as `trigger.data`.
-             */
-            data?: {
-                [key: string]: unknown;
-            };
-            /**
-             * Send At
-             * @description By default, now. With no offset it is a time in the project's zone.
-             */
-            send_at?: string | null;
-            /**
-             * In Each Zone
-             * @description Read `send_at` in each person's own zone. Where that has passed, it is sent at once.
-             * @default false
-             */
-            in_each_zone?: boolean;
-            /**
-             * Draft
-             * @description Save it, finished or not, and send nothing.
-             * @default false
-             */
-            draft?: boolean;
-        };
-        /**
-         * Trial
-         * @example {
-         *       "to": "ana@example.com"
-         *     }
-         */
-        RumboDeliveryCheckRoutesTrial: {
-            /**
-             * To
-             * @description Sends a test message to this address or phone.
-             */
-            to?: string | null;
         };
         /**
          * Plan
@@ -8011,19 +8759,6 @@ export interface components {
             features?: ("segments" | "imports" | "broadcasts" | "rehearsals" | "own_roles" | "audit_log")[];
             limits?: components["schemas"]["Limits"];
         };
-        /**
-         * Trial
-         * @example {
-         *       "record_id": "A-17"
-         *     }
-         */
-        RumboRecordsShortFormsTrial: {
-            /**
-             * Record Id
-             * @description Not needed by a subscription to Rumbo's own events.
-             */
-            record_id?: string | null;
-        };
         /** SentTest */
         RumboRecordsSubscriptionRoutesSentTest: {
             /**
@@ -8038,48 +8773,6 @@ export interface components {
             would_fire: boolean;
             /** Reason */
             reason: string | null;
-        };
-        /** Subscription */
-        RumboRecordsSubscriptionRoutesSubscription: {
-            /**
-             * Key
-             * @description Of its workflow too.
-             */
-            key: string;
-            /** Name */
-            name: string;
-            /** Enabled */
-            enabled: boolean;
-            /** Object */
-            object: string | null;
-            /** Events */
-            events: string[];
-            /** Conditions */
-            conditions: unknown[];
-            /** Warnings */
-            warnings: components["schemas"]["Fault"][];
-            /**
-             * Id
-             * @description The `subscriptionId` of its deliveries.
-             * @example 1042
-             */
-            id: string;
-            /**
-             * Payload
-             * @enum {string}
-             */
-            payload: "record" | "keys" | "template";
-            /** Template */
-            template: string | null;
-            /** Connector */
-            connector: string | null;
-            /**
-             * Endpoint
-             * @description Secrets are masked.
-             */
-            endpoint: {
-                [key: string]: unknown;
-            } | null;
         };
         /**
          * Plan
@@ -8840,6 +9533,39 @@ export interface operations {
             };
         };
     };
+    preview_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MessageToPreview"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewedMessage"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
     list_broadcasts: {
         parameters: {
             query?: {
@@ -8881,7 +9607,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["RumboBroadcastsBroadcastsPlan"];
+                "application/json": components["schemas"]["BroadcastPlan"];
             };
         };
         responses: {
@@ -8892,6 +9618,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Broadcast"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    check_broadcast: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BroadcastPlan"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BroadcastCheck"];
                 };
             };
             /** @description A refusal, as application/problem+json. */
@@ -8947,7 +9706,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["RumboBroadcastsBroadcastsPlan"];
+                "application/json": components["schemas"]["BroadcastPlan"];
             };
         };
         responses: {
@@ -9292,7 +10051,7 @@ export interface operations {
     get_subscriber_history: {
         parameters: {
             query?: {
-                kind?: ("event" | "entered" | "message" | "left" | "consent")[] | null;
+                kind?: ("event" | "reply" | "entered" | "message" | "left" | "consent")[] | null;
                 limit?: number;
                 cursor?: string | null;
             };
@@ -9372,6 +10131,36 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["PageWorkflowTotals"];
                 };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_chat_media: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal, as application/problem+json. */
             "4XX": {
@@ -9916,7 +10705,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["RumboDeliveryCheckRoutesTrial"] | null;
+                "application/json": components["schemas"]["Trial"] | null;
             };
         };
         responses: {
@@ -10107,6 +10896,8 @@ export interface operations {
                 connector?: string | null;
                 captured?: boolean;
                 previews?: boolean;
+                step?: string | null;
+                action?: number | null;
                 limit?: number;
                 cursor?: string | null;
             };
@@ -10497,6 +11288,319 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SigningSecret"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    export_subscribers: {
+        parameters: {
+            query?: {
+                tag?: string | null;
+                segment?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_imports: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageImportSummary"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    upload_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                    /** @description Corrections, by heading: a field, `attributes.NAME`, or null to leave the column out. */
+                    mapping?: string;
+                    /** @description Where national phone numbers are from. By default, the project's country. */
+                    country?: string;
+                    /** @description Added to everyone in the file. */
+                    tags?: string;
+                    /** @description Whether everyone in the file has opted out. */
+                    unsubscribe?: string;
+                    start_workflows?: string;
+                    /** @description Keeps the import as a draft, to be started once its mapping has been checked. */
+                    preview?: string;
+                    /** @description For text that is not UTF-8, UTF-16 or Windows-1252. */
+                    encoding?: string;
+                    sheet?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    change_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportOptions"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    start_draft_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ImportOptions"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    stop_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_refused_rows: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageRefusedRow"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    report_on_workflow: {
+        parameters: {
+            query?: {
+                days?: number;
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
                 };
             };
             /** @description A refusal, as application/problem+json. */
@@ -11432,6 +12536,7 @@ export interface operations {
     list_records: {
         parameters: {
             query?: {
+                record_id?: string | null;
                 limit?: number;
                 cursor?: string | null;
             };
@@ -11621,7 +12726,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PageSubscription"];
+                    "application/json": components["schemas"]["PageWebhookSubscription"];
                 };
             };
             /** @description A refusal, as application/problem+json. */
@@ -11652,7 +12757,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["RumboRecordsSubscriptionRoutesSubscription"];
+                    "application/json": components["schemas"]["WebhookSubscription"];
                 };
             };
             /** @description A refusal, as application/problem+json. */
@@ -11687,7 +12792,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["RumboRecordsSubscriptionRoutesSubscription"];
+                    "application/json": components["schemas"]["WebhookSubscription"];
                 };
             };
             /** @description A refusal, as application/problem+json. */
@@ -11712,7 +12817,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["RumboRecordsShortFormsTrial"];
+                "application/json": components["schemas"]["RecordTrial"];
             };
         };
         responses: {
@@ -12651,7 +13756,7 @@ export interface operations {
     list_tasks: {
         parameters: {
             query?: {
-                view?: ("mine" | "roles" | "open" | "resolved") | null;
+                view?: ("mine" | "roles" | "anyone" | "open" | "resolved") | null;
                 status?: ("pending" | "applying" | "resolved" | "cancelled" | "expired") | null;
                 object?: string | null;
                 record_id?: string | null;
@@ -12947,7 +14052,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PageRule"];
+                    "application/json": components["schemas"]["PageDecisionRule"];
                 };
             };
             /** @description A refusal, as application/problem+json. */
@@ -12978,7 +14083,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["RuleOutput"];
+                    "application/json": components["schemas"]["DecisionRule"];
                 };
             };
             /** @description A refusal, as application/problem+json. */
@@ -13013,7 +14118,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["RuleOutput"];
+                    "application/json": components["schemas"]["DecisionRule"];
                 };
             };
             /** @description A refusal, as application/problem+json. */
@@ -13038,7 +14143,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["RumboRecordsShortFormsTrial"];
+                "application/json": components["schemas"]["RecordTrial"];
             };
         };
         responses: {
@@ -13685,6 +14790,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_workflow_templates: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageWorkflowTemplate"];
+                };
+            };
+            /** @description A refusal, as application/problem+json. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    use_workflow_template: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TemplateUse"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageWorkflow"];
                 };
             };
             /** @description A refusal, as application/problem+json. */

@@ -57,5 +57,7 @@ def local_format(text: str) -> str | None:
     if _LOCAL_DATE.match(text) and not as_instant(text):
         return "Its dates stay text. To filter by them, write them as 2030-12-31."
     if _LOCAL_NUMBER.fullmatch(text):
-        return "Its numbers have commas, so they stay text. To filter by them, write them as 1234.5."
+        return (
+            "Its numbers have commas, so they stay text. To filter by them, write them as 1234.5."
+        )
     return None

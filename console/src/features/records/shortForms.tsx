@@ -157,7 +157,9 @@ export function FormPage({ form, saved, title, back, trial, ownEvents, children 
   const variables = useVariablesAt(() => ({ document: { trigger } }), trigger);
   const external = useObjects().objects.some((one) => one.key === object && one.external);
   const ownSchema = useDefinitions().data?.triggers["rumbo.event"]?.config_schema;
-  const offered = own ? (ownSchema?.properties?.events.items?.enum ?? []).map(String) : RECORD_EVENTS;
+  const offered = own
+    ? (ownSchema?.properties?.events.items?.enum ?? []).map(String)
+    : RECORD_EVENTS;
   const error = (path: string) => faultAt(form.faults, path);
   return (
     <Variables value={variables}>
