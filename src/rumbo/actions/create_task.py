@@ -11,10 +11,10 @@ from rumbo.engine.filters import Filter
 from rumbo.engine.given import Given, Later
 from rumbo.engine.messages import CAPTURE, ConnectorKey
 from rumbo.engine.model import Json, StepId
-from rumbo.engine.operators import as_instant
 from rumbo.engine.project import World
 from rumbo.engine.records import ObjectName, record_of
 from rumbo.engine.run import ActionFailed, End, Goto, Ignore, Outcome, Signal, Turn, Wait
+from rumbo.engine.scalars import as_instant
 from rumbo.engine.tasks import MAX_DESCRIPTION, MAX_TITLE, URGENT, OpenTask, Terms
 from rumbo.engine.templates import Template
 

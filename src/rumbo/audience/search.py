@@ -20,7 +20,7 @@ _MATCHES = """(
 
 
 def _plain(letter: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     return (base if all(map(unicodedata.combining, marks)) else letter).lower()
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from rumbo.db.runtime import Tx
 from rumbo.engine.model import Json
-from rumbo.engine.operators import as_instant
+from rumbo.engine.scalars import as_instant
 
 ValueType = Literal["text", "number", "boolean", "date", "list", "object", "unknown"]
 

@@ -135,8 +135,9 @@ async def _start(tx: Tx, broadcast: Row) -> None:
     plan = BroadcastPlan.model_validate(broadcast["plan"])
     version = await load_version(tx, broadcast["version_id"])
     trigger = trigger_context(tx, "manual", plan.data)
-    kind = "scheduled" if plan.send_at else "manual"
-    execution_id = await start_execution(tx, version, kind, plan.audience, trigger)
+    execution_id = await start_execution(
+        tx, version, "scheduled" if plan.send_at else "manual", plan.audience, trigger
+    )
     await _leave_the_schedule(tx, broadcast["id"], "started", execution_id)
 
 

@@ -18,7 +18,10 @@ class Chat:
 Chats = dict[tuple[int, int], Chat]
 """By subscriber and connector."""
 
-_COLUMNS = "subscriber_id, connector_id, kind, text, button_id, media_id, provider_id, sent_at, received_at"
+_COLUMNS = (
+    "subscriber_id, connector_id, kind, text, button_id, media_id, provider_id,"
+    " sent_at, received_at"
+)
 _STORE = f"""
 WITH new AS (
     SELECT nextval('chat_messages_id_seq') AS id, *

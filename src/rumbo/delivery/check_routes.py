@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Literal
 
 from fastapi import Request
@@ -15,7 +16,11 @@ from rumbo.web.routing import api_router, commit_early
 
 router = api_router("Connectors")
 
-_ADDRESSES = {"email": clean_email, "sms": clean_phone, "whatsapp": clean_phone}
+_ADDRESSES: dict[str, Callable[[str], str]] = {
+    "email": clean_email,
+    "sms": clean_phone,
+    "whatsapp": clean_phone,
+}
 
 
 class Trial(Model):

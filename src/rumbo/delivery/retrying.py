@@ -38,7 +38,7 @@ async def retry_deliveries(tx: Tx, ids: list[int]) -> int:
     """How many of them were failed or dead, and are due now."""
     rows = await tx.fetch(_RETRY, ids, tx.now)
     tx.to_wake.update(row["lane_id"] for row in rows)
-    await count_moves(tx, [(*row[1:], "pending") for row in rows])
+    await count_moves(tx, [(row[1], row[2], row[3], "pending") for row in rows])
     return len(rows)
 
 

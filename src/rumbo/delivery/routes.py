@@ -121,7 +121,7 @@ async def list_deliveries(
 
     `step` and `action` narrow one `execution` to what they sent, by the version it began with.
     """
-    filters = {
+    filters: dict[str, object] = {
         "d.subscriber_id = {0}": await subscriber_filter(tx, subscriber),
         "d.execution_id = {0}": execution,
         "d.node = ANY({0})": await _nodes(tx, execution, step, action) if step else None,

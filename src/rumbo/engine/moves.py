@@ -33,7 +33,7 @@ class Correspondence:
     @cached_property
     def aligned(self) -> dict[int, int]:
         """Within a step and in order: equal actions first, then those of one type between them."""
-        pairs = {}
+        pairs: dict[int, int] = {}
         for step in self.old.starts:
             if target := self.step_for(step):
                 pairs.update(_align(_nodes_of(self.old, step), _nodes_of(self.new, target)))

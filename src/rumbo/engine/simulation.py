@@ -143,7 +143,8 @@ class Simulation:
             for journey in self.journeys:
                 expected, lapse = journey.expected, journey.lapse
                 due += filter(
-                    None, (journey.run.wake_at, expected and expected[0], lapse and lapse.at)
+                    None,
+                    (journey.run.wake_at, expected and expected[0], lapse.at if lapse else None),
                 )
             now = min([*due, end])
             if now <= self.world.now:

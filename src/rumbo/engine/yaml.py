@@ -74,6 +74,7 @@ class _Reader:
             return self._mapping(node)
         if isinstance(node, SequenceNode):
             return [self.value(item) for item in node.value]
+        assert isinstance(node, ScalarNode)
         return node.value if node.style else self._plain(node)
 
     def _plain(self, node: Node) -> Any:

@@ -85,8 +85,8 @@ async def _without_impostors(tx: Tx, sender: Sender, items: list[Item]) -> list[
 async def _unseen(tx: Tx, items: list[Item]) -> list[Item]:
     """A twin that arrives at the same moment waits here until this transaction has ended."""
     digests = [
-        hashlib.blake2b(id.encode(), digest_size=16).digest()
-        if (id := one.call.message_id)
+        hashlib.blake2b(message_id.encode(), digest_size=16).digest()
+        if (message_id := one.call.message_id)
         else b""
         for one in items
     ]

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import zlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import AsyncExitStack, ExitStack, aclosing
 from dataclasses import dataclass
 from tempfile import TemporaryFile
@@ -87,7 +87,7 @@ def unpack(batch: bytes) -> list[Record]:
 
 
 async def receive_upload(request: Request, stack: AsyncExitStack) -> Upload:
-    async def within_limit() -> AsyncIterator[bytes]:
+    async def within_limit() -> AsyncGenerator[bytes, None]:
         size, declared = 0, int(request.headers.get("content-length", 0))
         async for chunk in request.stream():
             if max(declared, size := size + len(chunk)) > MAX_FILE_BYTES:

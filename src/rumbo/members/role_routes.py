@@ -60,7 +60,7 @@ async def list_roles(tx: Reading) -> Page[Role]:
             built_in=name in BUILT_IN,
             members=holders[name],
         )
-        for name, description, permissions in (*built_in, *own)
+        for name, description, permissions in (*built_in, *map(tuple, own))
     ]
     return Page(items=roles)
 

@@ -38,7 +38,7 @@ async def announce_events(tx: Tx, events: Sequence[tuple[RecordChange, int | Non
 
 
 def _is_echo(context: Json | None) -> bool:
-    return (context or {}).get("trigger", {}).get("type") == OWN_EVENTS
+    return bool((context or {}).get("trigger", {}).get("type") == OWN_EVENTS)
 
 
 async def _external_ids(tx: Tx, ids: set[int | None]) -> dict[int | None, str]:

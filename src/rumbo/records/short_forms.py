@@ -138,7 +138,7 @@ class FormKind:
     async def save(self, tx: Tx, key: str, form: Form, trigger: Json, config: Json) -> None:
         """Publishes it. What the editor has added to it is kept."""
         earlier = await self.lock_draft(tx, key)
-        step = earlier["steps"][0] if earlier else {"id": "main", "actions": [{}]}
+        step: Json = earlier["steps"][0] if earlier else {"id": "main", "actions": [{}]}
         action = step["actions"][0] | {"action_type": self.action_type, "config": config}
         if earlier and earlier["trigger"]["type"] == trigger["type"]:
             trigger = earlier["trigger"] | trigger

@@ -18,10 +18,11 @@ from rumbo.engine.action import Action
 from rumbo.engine.calendar import Period
 from rumbo.engine.filters import Predicate
 from rumbo.engine.model import Json, find
-from rumbo.engine.operators import OPERATORS, as_instant
+from rumbo.engine.operators import OPERATORS
 from rumbo.engine.paths import Parts, Path, read
 from rumbo.engine.program import Program
 from rumbo.engine.project import World
+from rumbo.engine.scalars import as_instant
 from rumbo.engine.segments import SEGMENTS
 from rumbo.engine.simulation import Simulation
 from rumbo.engine.templates import Content, Template

@@ -58,7 +58,7 @@ async def advance_batch(
 
     steps = []
     for position, row in enumerate(rows, start=1):
-        run, version_id = _read(row), row[-1]
+        run, version_id = read_run(row), row[-1]
         subscriber = subscribers.get(run.subscriber_id or 0)
         program, world = versions[version_id].program, worlds[version_id]
         turn = advance(program, run, subscriber, world, signals.get(run.id, ()), shared)
@@ -100,16 +100,16 @@ async def _set_aside(tx: Tx, row: Row, error: Exception) -> None:
     cause = f"Its progress could not be stored ({type(error).__name__})."
     if isinstance(error, asyncpg.PostgresError):
         cause = f"The database refused its progress: {error.message}"
-    run = _read(row)
+    run = read_run(row)
     stuck = run if run.status in ENDED else replace(run, status="paused_error", error=cause)
     turn = Turn(tx.world, 0, replace(stuck, wake_at=None), {}, trail=[(run.node, "failed", cause)])
     await _save(tx, [(row["version_id"], run, turn)])
 
 
-def _read(row: Row) -> Run:
-    id, execution, subscriber, status, node, sequence, wake_at, context, visits, memo, error, _ = (
-        row
-    )
+def read_run(row: Row) -> Run:
+    id, execution, subscriber, status, node, sequence, wake_at, context, visits, memo, error = row[
+        :11
+    ]
     return Run(
         *(id, execution, subscriber, status, node, sequence, wake_at),
         *(context or {}, visits or {}, memo, error),

@@ -13,15 +13,15 @@ from rumbo.engine.model import Json
 from rumbo.engine.moves import Correspondence, Destination, Stays, find_destination, move_run
 from rumbo.engine.project import World
 from rumbo.engine.run import Run
+from rumbo.runs.batch import RUN_COLUMNS, read_run
 from rumbo.runs.counts import Tally, add_counts
 from rumbo.runs.lane import BATCH_SIZE
 from rumbo.work.chores import chore
 from rumbo.workflows.versions import Version, load_version
 
-_LIVE = """
-SELECT id, execution_id, subscriber_id, status, node, sequence, wake_at, context, visits, memo,
-       error, version_id, trail
-FROM runs WHERE project_id = current_project() AND id = ANY($1) AND version_id = ANY($2)
+_LIVE = f"""
+SELECT {RUN_COLUMNS}, trail
+FROM runs r WHERE project_id = current_project() AND id = ANY($1) AND version_id = ANY($2)
   AND status NOT IN ('completed', 'cancelled')
 ORDER BY id
 """
@@ -53,10 +53,16 @@ class _Mover:
     async def move(self, row: Row, subscriber: Json | None) -> Run:
         """Raises `Stays`."""
         tx, version_id = self.tx, row["version_id"]
-        run = Run(*row[:7], row["context"] or {}, row["visits"] or {}, row["memo"], row["error"])
+        run = read_run(row)
         versions = await self.correspondence(version_id)
         if run.status == "running" and not run.visits:
-            return Run(*row[:3], wake_at=run.wake_at, context=run.context)
+            return Run(
+                run.id,
+                run.execution_id,
+                run.subscriber_id,
+                wake_at=run.wake_at,
+                context=run.context,
+            )
         if (version_id, run.node) not in self._destinations:
             self._destinations[version_id, run.node] = find_destination(versions, run.node)
         sent: set[int] = set()

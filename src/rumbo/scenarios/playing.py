@@ -74,7 +74,7 @@ class _Play:
 
     def _subscriber(self, person: Person) -> Json:
         events = {name: rfc3339(self._instant(at)) for name, at in person.events.items()}
-        blank = {**dict.fromkeys(STORED_FIELDS), "attributes": {}, "tags": []}
+        blank: Json = {**dict.fromkeys(STORED_FIELDS), "attributes": {}, "tags": []}
         own = {name: getattr(person, name) for name in ("external_id", "devices", "segments")}
         return person.applied_to(blank) | own | {"events": events}
 
