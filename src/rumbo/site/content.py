@@ -21,7 +21,8 @@ Body = Annotated[str, Field(min_length=1, max_length=200_000), widget("markdown"
 
 # Raw HTML stays text: these pages share their origin with the console.
 _MARKDOWN = MarkdownIt("js-default").use(anchors_plugin, max_level=3)
-_FIRST = ("concepts", "workflows", "editor", "api")
+# Pages, or folders of them, that lead the manual.
+_FIRST = ("concepts", "tutorials", "workflows", "editor", "api")
 
 
 class DocPage(Model):
@@ -78,8 +79,12 @@ def manual() -> list[Article]:
         summary = re.sub(r"[`*\[]|\]\(.*?\)", "", prose[0]) if prose else title
         slug = file.relative_to(MANUAL).with_suffix("").as_posix()
         articles.append(Article("docs", slug, title, summary, body.strip()))
-    order = {slug: position for position, slug in enumerate(_FIRST)}
-    return sorted(articles, key=lambda a: (order.get(a.slug, len(order)), "/" in a.slug, a.title))
+    return sorted(articles, key=_place)
+
+
+def _place(page: Article) -> tuple[int, bool, str]:
+    part = page.slug.partition("/")[0]
+    return _FIRST.index(part) if part in _FIRST else len(_FIRST), "/" in page.slug, page.title
 
 
 async def load_articles(system: Tx | None) -> list[Article]:
