@@ -41,7 +41,10 @@ function switchProject(id: string) {
   location.assign("/console/");
 }
 
-const SessionContext = createContext({} as Awaited<ReturnType<typeof loadSession>>);
+// Screens before signing in have slots too, which show what is open to all.
+const SessionContext = createContext({
+  allows: ({ permission, testOnly, systemOnly }: Restricted) => !(permission || testOnly || systemOnly),
+} as Awaited<ReturnType<typeof loadSession>>);
 
 /** Who is signed in, to which project, and what they `can` do. Not for `open` screens. */
 export const useSession = () => use(SessionContext);

@@ -18,7 +18,6 @@ LIFETIMES: dict[Kind, timedelta] = {
     "reset": timedelta(hours=2),
     "demo": timedelta(days=1),
 }
-# What `rumbo serve` listens on unless told otherwise.
 
 
 class SpentLink(NotFound):
