@@ -58,6 +58,15 @@ class Invalid(Refusal):
         return cls(f"{where}{first.message}{more}", faults)
 
 
+class TooMany(Refusal):
+    status = 429
+
+    def __init__(self, detail: str, retry_after: int) -> None:
+        super().__init__(detail)
+        self.retry_after = retry_after
+        """In seconds."""
+
+
 class SetupError(Exception):
     """Rumbo cannot start as it is configured; the message tells the operator what to change."""
 

@@ -12,6 +12,9 @@ NOT_OF_A_PROJECT = {
     "alembic_version",
     "allowed_hosts",
     "attempts",
+    "counters",
+    "heartbeat",
+    "keyring",
     "password_salts",
     "served_address",
     "sessions",
@@ -33,6 +36,8 @@ ACROSS_PROJECTS = {
     "billing/operator_routes.py",
     "hosting/alerts.py",
     "site/status.py",
+    "retention/passes.py",
+    "operations/metrics.py",
     "delivery/totals.py",
     "delivery/callbacks.py",
 }

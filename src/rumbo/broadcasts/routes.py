@@ -90,8 +90,15 @@ async def get_broadcast(tx: Reading, id: Id) -> Broadcast:
     row = await tx.one("such broadcast", "SELECT * FROM broadcasts WHERE id = $1", id)
     [fields] = await _fields(tx, [row])
     counts = await tx.fetch(
-        "SELECT status, count(*), count(clicked_at), count(unsubscribed_at) FROM deliveries"
-        " WHERE execution_id = $1 GROUP BY status",
+        """
+        SELECT status, sum(amount)::bigint, sum(clicked)::bigint, sum(unsubscribed)::bigint FROM (
+            SELECT status, amount, clicked, unsubscribed FROM past_broadcast_results
+            WHERE execution_id = $1
+            UNION ALL
+            SELECT status, count(*), count(clicked_at), count(unsubscribed_at) FROM deliveries
+            WHERE execution_id = $1 GROUP BY status
+        ) results GROUP BY status
+        """,
         row["execution_id"],
     )
     return Broadcast(

@@ -48,7 +48,13 @@ async def compact_totals(runtime: Runtime) -> None:
         lock = "SELECT pg_try_advisory_xact_lock('delivery_totals'::regclass::int, 0)"
         if await db.fetchval(lock):
             await db.execute("""
-                WITH deltas AS (DELETE FROM delivery_totals WHERE NOT compacted RETURNING *)
+                WITH deltas AS (DELETE FROM delivery_totals WHERE NOT compacted RETURNING *),
+                for_metrics AS (
+                    INSERT INTO counters AS counter (subject, measure, amount)
+                    SELECT channel, measure, sum(amount) FROM deltas WHERE amount > 0 GROUP BY 1, 2
+                    ON CONFLICT (subject, measure)
+                    DO UPDATE SET amount = counter.amount + excluded.amount
+                )
                 INSERT INTO delivery_totals AS total
                     (project_id, quarter, channel, measure, amount, compacted)
                 SELECT project_id, quarter, channel, measure, sum(amount), true

@@ -53,6 +53,8 @@ class TaskTemplate(Model):
 class ProjectSettings(Model):
     max_delay_days: int = Field(30, ge=1, le=3660)
     """The longest delay or timeout that a workflow may publish."""
+    retention_days: int = Field(180, ge=7, le=36_500)
+    """Finished runs, messages and events are removed after this long. Live work never is."""
     whatsapp_task_template: TaskTemplate | None = None
     """Without one, WhatsApp delivers a task only to members who wrote in the last 24 hours."""
     country: Country | None = None

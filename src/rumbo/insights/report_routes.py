@@ -72,6 +72,9 @@ UNION ALL
 SELECT width_bucket(created_at, $2), 'converted', count(*) FROM conversions
 WHERE workflow_id = $1 AND created_at >= $2[1] GROUP BY 1
 UNION ALL
+SELECT width_bucket(quarter, $2), measure, sum(amount)::bigint FROM past_measures
+WHERE workflow_id = $1 AND quarter >= $2[1] GROUP BY 1, 2
+UNION ALL
 SELECT day, measure, sum(amount)::bigint FROM (
     SELECT status, width_bucket(finished_at, $2) AS left_on,
            width_bucket(clicked_at, $2) AS clicked_on,

@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from rumbo.db.runtime import Runtime
-from rumbo.errors import Refusal
+from rumbo.errors import TooMany
 
 WINDOW = timedelta(minutes=15)
-
-
-class Throttled(Refusal):
-    status = 429
 
 
 async def spend_attempt(runtime: Runtime, limits: Mapping[str, int]) -> None:
@@ -30,7 +26,7 @@ async def spend_attempt(runtime: Runtime, limits: Mapping[str, int]) -> None:
             *(key, WINDOW),
         )
         if count > limit:
-            raise Throttled("Too many attempts. Try again in 15 minutes.")
+            raise TooMany("Too many attempts. Try again in 15 minutes.", WINDOW.seconds)
 
 
 async def refund_attempt(runtime: Runtime, limits: Mapping[str, int]) -> None:

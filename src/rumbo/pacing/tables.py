@@ -22,5 +22,6 @@ tenant_table(
     optional("subscriber_id", BigInteger),
     required("created_at", Instant),
     PrimaryKeyConstraint("workflow_id", "step", "run_id"),
+    Index("branches_taken_by_workflow", "workflow_id", "created_at"),
     Index("branches_taken_by_subscriber", "subscriber_id"),
 )

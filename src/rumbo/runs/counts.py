@@ -48,6 +48,14 @@ async def compact_counts(runtime: Runtime) -> None:
                         SELECT DISTINCT execution_id FROM run_counts WHERE NOT compacted
                     ))
                     RETURNING *
+                ), for_metrics AS (
+                    INSERT INTO counters AS counter (subject, measure, amount)
+                    SELECT 'runs', measure, sum(amount) FROM deltas
+                    WHERE NOT compacted AND amount > 0
+                      AND measure IN ('completed', 'cancelled', 'paused_error', 'refused')
+                    GROUP BY 2
+                    ON CONFLICT (subject, measure)
+                    DO UPDATE SET amount = counter.amount + excluded.amount
                 )
                 INSERT INTO run_counts
                     (project_id, execution_id, version_id, node, measure, amount, compacted)

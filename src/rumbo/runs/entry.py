@@ -142,20 +142,26 @@ async def _earlier_runs(
     select = """
         SELECT subscriber_id, entry_key, version_id, node,
                status, coalesce(ended_at, created_at), execution_id, id
-        FROM runs WHERE workflow_id = $1 AND
+        FROM runs WHERE workflow_id = $1 AND {0}
     """
+    if program.reentry_rule == "once" or program.document.reentry.cooldown_hours:
+        # What retention has kept of the runs that it removed.
+        select += """
+            UNION ALL SELECT subscriber_id, entry_key, 0, 0, 'completed', ended_at, 0, 0
+            FROM past_entries WHERE workflow_id = $1 AND {0}
+        """
     rows = []
     if ids := _subscriber_ids(entries):
         if lock:
             await lock_subscribers(tx, ids)
-        rows += await tx.fetch(select + "subscriber_id = ANY($2)", workflow_id, ids)
+        rows += await tx.fetch(select.format("subscriber_id = ANY($2)"), workflow_id, ids)
     if keys := [entry.key for entry in entries if entry.subscriber_id is None and entry.key]:
         await tx.execute(
             "SELECT pg_advisory_xact_lock('runs'::regclass::int, ($1::bigint % 2147483647)::int)",
             workflow_id,
         )
         rows += await tx.fetch(
-            select + "entry_key = ANY($2) AND subscriber_id IS NULL", workflow_id, keys
+            select.format("entry_key = ANY($2) AND subscriber_id IS NULL"), workflow_id, keys
         )
     history: dict[_Identity, list[Earlier]] = defaultdict(list)
     for subscriber_id, key, version_id, node, *fields in rows:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, SerializeAsAny
 from starlette.exceptions import HTTPException
 
 from rumbo.db.runtime import UNAVAILABLE
-from rumbo.errors import Fault, Invalid, Refusal, faults_of
+from rumbo.errors import Fault, Invalid, Refusal, TooMany, faults_of
 from rumbo.logs import log
 
 
@@ -34,6 +34,8 @@ def problem(
 def answer_with_problems(app: FastAPI) -> None:
     async def refusal(_request: Request, error: Refusal) -> Response:
         headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
+        if isinstance(error, TooMany):
+            headers = {"Retry-After": str(error.retry_after)}
         return problem(error.status, error.detail, error.faults, headers)
 
     async def invalid(request: Request, error: RequestValidationError) -> Response:
@@ -47,8 +49,8 @@ def answer_with_problems(app: FastAPI) -> None:
     async def http_error(_request: Request, error: HTTPException) -> Response:
         return problem(error.status_code, error.detail, headers=error.headers)
 
-    async def unavailable(request: Request, error: Exception) -> Response:
-        log.warning("database unavailable", path=request.url.path, error=repr(error))
+    async def unavailable(_request: Request, error: Exception) -> Response:
+        log.warning("database unavailable", error=type(error).__name__)
         detail = "The database is not available. Try again, with the same Idempotency-Key."
         return problem(503, detail, headers={"Retry-After": "1"})
 

@@ -129,6 +129,9 @@ def upgrade() -> None:
     op.create_index(
         "branches_taken_by_subscriber", "branches_taken", ["subscriber_id"], unique=False
     )
+    op.create_index(
+        "branches_taken_by_workflow", "branches_taken", ["workflow_id", "created_at"], unique=False
+    )
     op.create_table(
         "broadcasts",
         sa.Column(
@@ -291,6 +294,13 @@ def upgrade() -> None:
     op.create_index("conversions_by_subscriber", "conversions", ["subscriber_id"], unique=False)
     op.create_index(
         "conversions_by_workflow", "conversions", ["workflow_id", "created_at"], unique=False
+    )
+    op.create_table(
+        "counters",
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("measure", sa.Text(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("subject", "measure", name=op.f("counters_pk")),
     )
     op.create_table(
         "crm_groups",
@@ -527,6 +537,7 @@ def upgrade() -> None:
         sa.Column("read_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("project_id", name=op.f("feed_readings_pk")),
     )
+    op.create_table("heartbeat", sa.Column("at", sa.DateTime(timezone=True), nullable=False))
     op.create_table(
         "idempotency_keys",
         sa.Column(
@@ -600,6 +611,12 @@ def upgrade() -> None:
         sa.Column("workflow_id", sa.BigInteger(), nullable=False),
         sa.Column("sealed_token", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("project_id", "workflow_id", name=op.f("inbound_addresses_pk")),
+    )
+    op.create_table(
+        "keyring",
+        sa.Column("only_one", sa.Boolean(), nullable=False),
+        sa.Column("wrapped", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("only_one", name=op.f("keyring_pk")),
     )
     op.create_table(
         "lanes",
@@ -748,6 +765,46 @@ def upgrade() -> None:
         sa.Column("email", sa.Text(), nullable=False),
         sa.Column("salt", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("email", name=op.f("password_salts_pk")),
+    )
+    op.create_table(
+        "past_broadcast_results",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("execution_id", sa.BigInteger(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("clicked", sa.BigInteger(), nullable=False),
+        sa.Column("unsubscribed", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("execution_id", "status", name=op.f("past_broadcast_results_pk")),
+    )
+    op.create_table(
+        "past_entries",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("workflow_id", sa.BigInteger(), nullable=False),
+        sa.Column("subscriber_id", sa.BigInteger(), nullable=True),
+        sa.Column("entry_key", sa.Text(), nullable=True),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=False),
+    )
+    op.create_index(
+        "past_entries_by_identity",
+        "past_entries",
+        ["subscriber_id", "workflow_id", "entry_key"],
+        unique=True,
+        postgresql_nulls_not_distinct=True,
+    )
+    op.create_table(
+        "past_measures",
+        sa.Column(
+            "project_id", sa.Uuid(), server_default=sa.text("current_project()"), nullable=False
+        ),
+        sa.Column("workflow_id", sa.BigInteger(), nullable=False),
+        sa.Column("quarter", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("measure", sa.Text(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("workflow_id", "quarter", "measure", name=op.f("past_measures_pk")),
     )
     op.create_table(
         "plans",

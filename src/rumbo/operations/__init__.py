@@ -1,0 +1,1 @@
+"""For whoever runs the installation: metrics, readiness, rate limits, backups and checks."""
