@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from rumbo.db.runtime import Row, Tx, dumps
 from rumbo.delivery.callbacks import hears
@@ -79,7 +79,9 @@ intercepted: Hook[[Tx, Sequence[Incoming]], Iterable[Incoming]] = Hook()
 @hears(InboundMessage)
 async def receive(tx: Tx, connector: Row, notices: list[InboundMessage]) -> None:
     # Providers go by the real clock, and a test project's may be ahead of it.
-    ahead = tx.now - datetime.now(UTC) if tx.project.is_test else timedelta()
+    ahead = timedelta()
+    if tx.project.is_test:
+        ahead = await tx.fetchval("SELECT clock_offset FROM projects WHERE id = $1", tx.project.id)
     messages = []
     for position, notice in enumerate(notices):
         fields: Json = {"kind": "media" if notice.media else "text"}
