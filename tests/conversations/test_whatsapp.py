@@ -1,5 +1,9 @@
+import asyncio
+
 import pytest
 
+from rumbo.delivery import callback_groups
+from rumbo.errors import Conflict
 from tests.support.chats import ON_MESSAGE, ask, menu, say
 from tests.support.documents import act, workflow
 from tests.support.whatsapp import VERIFY_TOKEN, envelope, message, signed, template
@@ -44,6 +48,26 @@ async def test_a_webhook_with_a_wrong_signature_stores_nothing(api, whatsapp):
         assert answer.status_code == 401
     await api.settle()
     assert await api.items("/subscribers") == []
+
+
+async def test_webhooks_that_share_a_commit_each_get_their_own_answer(api, whatsapp, monkeypatch):
+    take = callback_groups.take_notices
+
+    async def faulty(tx, connector, notices):
+        await take(tx, connector, notices)
+        if any(notice.text == "fault" for notice in notices):
+            raise Conflict("It cannot be stored.")
+
+    async def post(text):
+        raw, headers = signed(envelope(messages=[message(text={"body": text})]))
+        raw += b" " * (text == "altered")
+        return (await api.http.post(whatsapp.inbound_url, content=raw, headers=headers)).status_code
+
+    monkeypatch.setattr(callback_groups, "take_notices", faulty)
+    texts = ["fine", "altered", "fault", "fine"] * 5
+    assert await asyncio.gather(*map(post, texts)) == [200, 401, 409, 200] * 5
+    await api.settle()
+    assert [row["text"] for row in await api.sql("SELECT text FROM chat_messages")] == ["fine"] * 10
 
 
 async def test_batched_repeated_and_unordered_webhooks(api, whatsapp):
