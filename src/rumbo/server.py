@@ -17,6 +17,7 @@ from rumbo.db.runtime import Runtime
 from rumbo.errors import SetupError
 from rumbo.logs import log
 from rumbo.settings import Settings
+from rumbo.work.queues import watch_queues
 
 # How long sends that are under way get to finish when Rumbo stops.
 _GRACE_SECONDS = 60
@@ -70,7 +71,10 @@ async def serve(
         for signum in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(signum, stop)
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(server.serve([listener]))
+            watching = tasks.create_task(watch_queues(runtime))
+            tasks.create_task(server.serve([listener])).add_done_callback(
+                lambda _: watching.cancel()
+            )
             for _ in range(workers):
                 tasks.create_task(_keep_a_worker(runtime))
             print(f"Rumbo is serving on {address}", flush=True)

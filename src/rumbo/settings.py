@@ -22,6 +22,8 @@ class Settings(BaseSettings):
     """Holds the embedded database and the generated master key."""
     database_url: SecretStr | None = None
     """An outside PostgreSQL (15 or later) to use instead. It needs RUMBO_SECRET_KEY."""
+    direct_database_url: SecretStr | None = None
+    """PostgreSQL's own address, when RUMBO_DATABASE_URL is that of a pooler such as PgBouncer."""
     secret_key: SecretStr | None = None
     """The master key, 16 characters or more. Of several with commas, the first encrypts."""
     public_url: str | None = None

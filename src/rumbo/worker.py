@@ -6,21 +6,23 @@ import os
 import signal
 import sys
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
 
 import uvloop
-from pgqueuer import Job, QueueManager
+from pgqueuer import Job, Queries, QueueManager
 from pgqueuer.types import QueueEntrypoint
 
+from rumbo.db.connection import END_ABANDONED
 from rumbo.db.runtime import UNAVAILABLE, Runtime
 from rumbo.db.waking import queue
 from rumbo.features import load_features
 from rumbo.logs import configure_logging, log
 from rumbo.settings import Settings
 from rumbo.work.lanes import SLOTS, answer_wake_up
+from rumbo.work.queues import QUEUES, announce_queues, watch_queues
 from rumbo.work.sweep import PERIODIC, schedule_sweep, sweep
 
 # A job whose worker has been silent this long goes to another.
@@ -36,59 +38,90 @@ class _Slots(QueueManager):
         return {pool for pool in self.entrypoint_registry if self.busy[pool] < SLOTS[pool]}
 
 
-async def work(runtime: Runtime) -> None:
+async def work(runtime: Runtime, queues: Collection[str] = QUEUES) -> None:
     """Runs until `runtime.stopping` is set, and outlasts a database that goes away."""
+    worker = _Worker(runtime, queues)
+    watching = asyncio.create_task(watch_queues(runtime))
     while not runtime.stopping.is_set():
         try:
-            await _take_jobs(runtime)
+            await worker.take_jobs()
         except Exception as error:
             log.warning("lost the database; reconnecting", error=repr(error))
             await asyncio.sleep(1)
+    watching.cancel()
+    await asyncio.gather(*worker.running, return_exceptions=True)
 
 
-async def _take_jobs(runtime: Runtime) -> None:
-    db = await runtime.access.connect()
-    # A job is only a hint that rows are due, so picking one up need not wait for the disk.
-    await db.execute("SET synchronous_commit = off")
-    manager = _Slots(queue(db))
-    manager.busy = Counter()
-    for pool in SLOTS:
-        manager.entrypoint(pool)(_counted(runtime, manager.busy, pool))
+class _Worker:
+    def __init__(self, runtime: Runtime, queues: Collection[str]) -> None:
+        self.runtime, self.queues = runtime, queues
+        self.busy: Counter[str] = Counter()
+        self.running: set[asyncio.Task[None]] = set()
 
-    async def keep_sweeping() -> None:
-        """The chain of sweeps breaks if the database refuses one link."""
-        while not runtime.stopping.is_set():
-            with suppress(*UNAVAILABLE):
-                await schedule_sweep(runtime)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(runtime.stopping.wait(), _HEARTBEAT.total_seconds() / 2)
-        manager.shutdown.set()
+    async def take_jobs(self) -> None:
+        """For as long as one connection lasts."""
+        db = await self.runtime.access.connect()
+        jobs = queue(db)
+        manager = _Slots(jobs)
+        manager.busy = self.busy
+        db.add_termination_listener(lambda _db: manager.shutdown.set())
+        ended = asyncio.create_task(manager.shutdown.wait())
+        stopping = asyncio.create_task(self.runtime.stopping.wait())
+        stopping.add_done_callback(lambda _task: manager.shutdown.set())
+        keeper = asyncio.create_task(self._keep_house(jobs))
 
-    keeper = asyncio.create_task(keep_sweeping())
-    try:
-        await manager.run(
-            dequeue_timeout=timedelta(seconds=1),
-            batch_size=1,
-            heartbeat_timeout=_HEARTBEAT,
-            shutdown_on_listener_failure=True,
-            log_aggregation_interval=timedelta(0),
-        )
-    finally:
-        keeper.cancel()
-        db.terminate()
+        async def take(job: Job) -> None:
+            # PgQueuer waits for its jobs before it lets go of a dead connection, and a mail
+            # server may hang for minutes. So the work goes on by itself, beside the next one.
+            await asyncio.wait((self._start(job), ended), return_when=asyncio.FIRST_COMPLETED)
 
-
-def _counted(runtime: Runtime, busy: Counter[str], pool: str) -> Callable[[Job], Awaitable[None]]:
-    async def do(job: Job) -> None:
-        busy[pool] += 1
+        # Whatever its queues, every worker sweeps, so that timers fire while any is left.
+        for pool in (*self.queues, *(pool for pool in SLOTS if pool not in QUEUES)):
+            manager.entrypoint(pool)(take)
         try:
-            await _do(runtime, pool, (job.payload or b"").decode())
+            # A job is only a hint that rows are due, so picking one up need not wait for the disk.
+            await jobs.driver.execute("SET synchronous_commit = off")
+            await announce_queues(db, self.queues)
+            await manager.run(
+                dequeue_timeout=timedelta(seconds=1),
+                batch_size=1,
+                heartbeat_timeout=_HEARTBEAT,
+                shutdown_on_listener_failure=True,
+                log_aggregation_interval=timedelta(0),
+            )
+        finally:
+            for task in (keeper, stopping, ended):
+                task.cancel()
+            db.terminate()
+
+    async def _keep_house(self, jobs: Queries) -> None:
+        """What cannot be left to jobs, as it gets them going again."""
+        while True:
+            # The chain of sweeps breaks if the database refuses one link.
+            with suppress(*UNAVAILABLE):
+                async with asyncio.timeout(_HEARTBEAT.total_seconds() / 2):
+                    await schedule_sweep(self.runtime)
+            await asyncio.sleep(_HEARTBEAT.total_seconds() / 2)
+            # Not through the pool, whose connections may all be waiting for those very locks.
+            with suppress(*UNAVAILABLE):
+                await jobs.driver.execute(END_ABANDONED)
+
+    def _start(self, job: Job) -> asyncio.Task[None]:
+        self.busy[job.entrypoint] += 1
+        task = asyncio.create_task(self._run(job.entrypoint, (job.payload or b"").decode()))
+        self.running.add(task)
+        task.add_done_callback(self.running.discard)
+        return task
+
+    async def _run(self, pool: str, payload: str) -> None:
+        try:
+            await _do(self.runtime, pool, payload)
         except UNAVAILABLE as error:
             log.warning("job put off; the sweep will bring it back", pool=pool, error=repr(error))
+        except Exception:
+            log.exception("job failed; the sweep will bring it back", pool=pool)
         finally:
-            busy[pool] -= 1
-
-    return do
+            self.busy[pool] -= 1
 
 
 async def _do(runtime: Runtime, pool: str, payload: str) -> None:
@@ -101,7 +134,7 @@ async def _do(runtime: Runtime, pool: str, payload: str) -> None:
         await answer_wake_up(runtime, UUID(project_id), int(lane_id))
 
 
-async def run_worker(runtime: Runtime) -> None:
+async def run_worker(runtime: Runtime, queues: Collection[str] = QUEUES) -> None:
     """`work`, as the whole life of a process."""
     for signum in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(signum, runtime.stopping.set)
@@ -109,8 +142,8 @@ async def run_worker(runtime: Runtime) -> None:
     # Batches make many short-lived objects and few cycles; collecting often only costs time.
     gc.freeze()
     gc.set_threshold(50_000)
-    log.info("worker ready", pid=os.getpid())
-    await work(runtime)
+    log.info("worker ready", pid=os.getpid(), queues=list(queues))
+    await work(runtime, queues)
 
 
 async def _run_beside_server(settings: Settings) -> None:

@@ -1,9 +1,11 @@
 """The real command, with real workers and its own embedded database."""
 
 import asyncio
+import signal
 from contextlib import asynccontextmanager, suppress
 
 import asyncpg
+import httpx
 import psutil
 import pytest
 
@@ -108,6 +110,20 @@ async def test_a_worker_that_dies_is_replaced_and_none_outlives_the_server(rumbo
     await eventually(lambda: not worker.is_running() or worker.status() == "zombie")
 
 
+async def test_the_embedded_database_is_started_again_when_it_is_stopped_from_outside(rumbo):
+    server = rumbo.serve(workers=0)
+    database = postmaster(rumbo)
+    database.send_signal(signal.SIGQUIT)
+    rumbo.wait_for(server, "starting it again")
+    async with httpx.AsyncClient(trust_env=False) as http:
+
+        async def healthy():
+            return (await http.get(f"{server.url}/healthz")).is_success
+
+        await eventually(healthy)
+    assert postmaster(rumbo).pid != database.pid
+
+
 async def test_an_outside_database_needs_only_its_owner(rumbo, settings):
     url = settings.database_url.get_secret_value()
     admin = await asyncpg.connect(url)
@@ -131,3 +147,4 @@ def test_mistakes_on_the_command_line_get_a_plain_message(rumbo, listener):
     assert (wrong_zone.returncode, "not an IANA time zone" in wrong_zone.stderr) == (1, True)
     taken = rumbo.run("serve", "--port", str(listener.getsockname()[1]))
     assert taken.stderr.startswith("rumbo: Cannot listen on")
+    assert "Choose from: urgent, bulk" in rumbo.run("worker", "--queue", "mail").stderr

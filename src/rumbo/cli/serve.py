@@ -42,8 +42,21 @@ def demo(port: Port = 8400) -> None:
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    queue: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Take only urgent, bulk, urgent_sends, bulk_sends or chores. Repeatable.",
+            show_default="all",
+        ),
+    ] = None,
+) -> None:
     """Run one more worker, on this machine or another."""
+    from rumbo.errors import SetupError
+    from rumbo.work.queues import QUEUES
     from rumbo.worker import run_worker
 
-    with_runtime(run_worker)
+    for name in queue or ():
+        if name not in QUEUES:
+            raise SetupError(f"There is no queue '{name}'. Choose from: {', '.join(QUEUES)}.")
+    with_runtime(lambda runtime: run_worker(runtime, sorted(set(queue or QUEUES))))

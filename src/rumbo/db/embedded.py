@@ -7,6 +7,7 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from pydantic import SecretStr
 
 from rumbo.db.programs import postgres_folder
 from rumbo.errors import SetupError
+from rumbo.logs import log
 from rumbo.settings import Settings
 
 _SERVER_SETTINGS = {
@@ -47,8 +49,12 @@ def with_database(settings: Settings) -> Iterator[Settings]:
             )
         yield settings
         return
+    if settings.direct_database_url:
+        raise SetupError(
+            "RUMBO_DIRECT_DATABASE_URL needs RUMBO_DATABASE_URL, the pooler's address."
+        )
     cluster = Cluster(settings.data_dir.resolve())
-    with cluster.in_use() as url:
+    with cluster.in_use() as url, cluster.kept_running():
         key = settings.secret_key or SecretStr(cluster.master_key())
         yield settings.model_copy(update={"database_url": SecretStr(url), "secret_key": key})
 
@@ -57,6 +63,7 @@ class Cluster:
     def __init__(self, data_dir: Path) -> None:
         self.data_dir = data_dir
         self.folder = data_dir / "postgres"
+        self._last_sockets: Path | None = None
 
     @contextmanager
     def in_use(self) -> Iterator[str]:
@@ -76,6 +83,29 @@ class Cluster:
                 with self._alone(), suppress(BlockingIOError):
                     fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     self._stop()
+
+    @contextmanager
+    def kept_running(self) -> Iterator[None]:
+        """Starts the server again whenever it has died, as nobody else would."""
+        done = threading.Event()
+
+        def watch() -> None:
+            while not done.wait(1):
+                if not self._postmaster():
+                    log.warning("the embedded PostgreSQL has stopped; starting it again")
+                    try:
+                        with self._alone():
+                            self.start()
+                    except (SetupError, OSError) as error:
+                        log.error("cannot start the embedded PostgreSQL", error=str(error))
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            done.set()
+            watcher.join()
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -121,8 +151,8 @@ class Cluster:
                 return
             except SetupError as error:
                 if last:
-                    log = (self.folder / "start.log").read_text()[-1_000:]
-                    raise SetupError(f"{error}\n{log}") from None
+                    said = (self.folder / "start.log").read_text()[-1_000:]
+                    raise SetupError(f"{error}\n{said}") from None
                 # The backends of a killed server take a moment to notice.
                 time.sleep(1)
 
@@ -154,7 +184,10 @@ class Cluster:
             return []
 
     def _sockets(self) -> Path | None:
-        return next((Path(line) for line in self._pid_file()[4:5] if line), None)
+        """A server that is stopped from outside takes its pid file with it."""
+        named = (Path(line) for line in self._pid_file()[4:5] if line)
+        self._last_sockets = next(named, self._last_sockets)
+        return self._last_sockets
 
     def _postmaster(self) -> bool:
         """Whether it is running. After a reboot the file's pid may belong to anything."""
@@ -190,10 +223,10 @@ class Cluster:
         handle = os.open(folder, os.O_RDONLY)
         # Through an open handle, that user reaches a folder whose parents only root may enter.
         path = f"/proc/self/fd/{handle}" if owner else folder
-        log = ("-l", f"{path}/start.log") if "start" in args else ()
+        output = ("-l", f"{path}/start.log") if "start" in args else ()
         try:
             done = subprocess.run(
-                [self._programs / program, "-D", path, *log, *args],
+                [self._programs / program, "-D", path, *output, *args],
                 cwd="/",
                 env={"PATH": os.defpath, "LC_ALL": "C"},
                 stdin=subprocess.DEVNULL,

@@ -130,7 +130,10 @@ class Runtime:
     async def open(cls, settings: Settings) -> AsyncIterator["Runtime"]:
         assert settings.database_url and settings.secret_key
         vault = Vault(settings.secret_key.get_secret_value())
-        access = await Access.of(settings.database_url.get_secret_value())
+        direct = settings.direct_database_url
+        access = await Access.of(
+            settings.database_url.get_secret_value(), direct.get_secret_value() if direct else None
+        )
         pool = await open_pool(access, settings.pool_size)
         network = Network(Guard(settings.allowed_hosts.split(",")))
         try:
@@ -164,7 +167,7 @@ class Runtime:
                 if self.rows_written - self._planned_at.get(db.get_server_pid(), 0) > _REPLAN_ROWS:
                     self._planned_at[db.get_server_pid()] = self.rows_written
                     setup = f"DISCARD PLANS; {setup}"
-                await db.execute(f"BEGIN; {setup}")
+                await db.execute(f"{self.access.begin} {setup}")
                 yield db
                 if await db.execute("COMMIT") != "COMMIT":
                     raise RuntimeError("The transaction had failed, and was rolled back.")
