@@ -1,12 +1,14 @@
 import csv
 import io
 import json
+from contextlib import ExitStack
 from datetime import date
 
 import openpyxl
 import pytest
 
 from rumbo.imports import uploads
+from rumbo.imports.files import open_table
 from tests.support.documents import email, tag, where, workflow
 
 CLEAN = "id,email,name,phone,plan\n1,jose@example.com,José Muñoz,5555 0142,pro\n007,,Eva,,\n"
@@ -113,11 +115,99 @@ async def test_damaged_rows_are_refused_by_their_own_numbers(api):
     assert set(await people(api)) == {"a", "j@example.com"}
 
 
+@pytest.mark.parametrize("name", ["José", "Ángel", "O’Neil €5", "MUÑOZ", "João Conceição"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_one_accent_is_enough_to_tell_the_encoding(name, encoding):
+    table = open_table(io.BytesIO(f"id,name\n1,{name}".encode(encoding)), ExitStack(), None, None)
+    assert list(table.records) == [(2, ["1", name])]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("José Muñoz", "cp850"), ("José", "mac-roman"), ("Мария", "cp1251")]
+)
+async def test_another_encoding_is_refused_until_it_is_named(api, name, encoding):
+    content = f"id,name\n1,{name}\n".encode(encoding)
+    assert "damaged characters" in (await run(api, content))["errors"][0]["message"]
+    await run(api, content, encoding=encoding)
+    assert await people(api) == {"1": {"name": name}}
+
+
+async def test_totals_and_notes_below_the_table_are_not_people(api):
+    job = await run(api, "id,name,spent\n1,Ana,5\nA 2,,7\nTotal,,12\nExported on Monday\n---,,")
+    assert [error["row"] for error in job["errors"]] == [4, 5, 6]
+    assert set(await people(api)) == {"1", "A 2"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        (["01/02/2024", "25/12/2023"], ["2024-02-01", "2023-12-25"]),
+        (["2/1/2024", "12/25/2023 1:05 PM"], ["2024-02-01", "2023-12-25T13:05:00"]),
+        (["2024/02/01", "N/A"], ["2024-02-01", "N/A"]),
+        (["1 de febrero de 2024", "Dec 25, 2023"], ["2024-02-01", "2023-12-25"]),
+        (["1.234,5", "-0,25", "1.000"], ["1234.5", "-0.25", "1000"]),
+        (["1,234.50", "1,000"], ["1234.50", "1000"]),
+        (["TRUE", "Falso"], [True, False]),
+        (["007", "1.5"], ["007", "1.5"]),
+        (["True", "Ruiz"], ["True", "Ruiz"]),
+        (["502 555 014", "1,2,3"], ["502 555 014", "1,2,3"]),
+    ],
+)
+async def test_a_column_is_read_in_the_one_format_that_fits_it(api, typed, stored):
+    job = await run(api, "id;x\n" + "\n".join(f"{n};{text}" for n, text in enumerate(typed)))
+    assert job["warnings"] == []
+    assert [one["attributes"]["x"] for one in (await people(api)).values()] == stored
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause", "chosen", "stored"),
+    [
+        ("01/02/2024", "day first or month first", "month_first", "2024-01-02"),
+        ("1,234", "decimal comma or a decimal point", "decimal_comma", "1.234"),
+        ("12.345.678", "numbers stay text", "decimal_comma", "12345678"),
+    ],
+)
+async def test_an_ambiguous_column_is_named_and_never_guessed(api, typed, cause, chosen, stored):
+    content = f"id;x\n1;{typed}"
+    assert cause in (await run(api, content))["warnings"][0]
+    assert (await people(api))["1"]["attributes"] == {"x": typed}
+    assert (await run(api, content, formats=json.dumps({"x": chosen})))["warnings"] == []
+    assert (await people(api))["1"]["attributes"] == {"x": stored}
+
+
+async def test_a_late_value_in_another_format_is_refused(api, monkeypatch):
+    monkeypatch.setattr(uploads, "_BATCH_ROWS", 1)
+    job = await run(api, "id,joined\n1,25/12/2023\n2,12/25/2023\n3,soon")
+    assert job["errors"] == [
+        {"row": 3, "message": "joined: It is not in the format of its column."}
+    ]
+
+
+async def test_a_stored_number_stays_a_number(api):
+    await api.put("/subscribers/1", {"attributes": {"points": 5, "zip": "5"}})
+    await run(api, "id,points,zip\n1,6,6")
+    assert (await people(api))["1"]["attributes"] == {"points": 6, "zip": "6"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "value"),
+    [
+        ("Fecha de baja", "01/02/2024"),
+        ("Do Not Email", "TRUE"),
+        ("HasOptedOutOfEmail", "1"),
+        ("Email Marketing Consent", "NEVER_SUBSCRIBED"),
+    ],
+)
+async def test_opt_outs_as_other_products_export_them(api, heading, value):
+    await run(api, f"id,{heading}\nout,{value}\nin,")
+    assert await opted_out(api) == {"out"}
+
+
 async def test_a_workbooks_values_and_row_numbers(api):
     rows = [[], [], ["id", "joined", "vip"], [1, date(2024, 2, 1), True], [10**17], ["x", "#REF!"]]
     job = await run(api, workbook(People=rows))
     assert [error["row"] for error in job["errors"]] == [5, 6]
-    assert await people(api) == {"1": {"attributes": {"joined": "2024-02-01", "vip": "true"}}}
+    assert await people(api) == {"1": {"attributes": {"joined": "2024-02-01", "vip": True}}}
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,13 @@ def import_file(
         list[str] | None,
         typer.Option("--map", help="HEADING=FIELD, HEADING=attributes.NAME, or HEADING= to skip."),
     ] = None,
+    written_as: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--format",
+            help="HEADING=day_first, month_first, decimal_comma, decimal_point, boolean or text.",
+        ),
+    ] = None,
     tag: Annotated[list[str] | None, typer.Option(help="Add this tag to everyone.")] = None,
     country: Annotated[str, typer.Option(help="Of national phone numbers: GT.")] = "",
     sheet: Annotated[str, typer.Option(help="Of a workbook that has several.")] = "",
@@ -31,15 +38,14 @@ def import_file(
     """Import subscribers. Exits with 1 if it fails or refuses any row."""
     from rich.console import Console
 
-    pairs = [one.rpartition("=") for one in column or ()]
-    if not all(equals for _, equals, _ in pairs):
-        raise typer.BadParameter("Write it as HEADING=FIELD.", param_hint="--map")
+    mapping, formats = _by_heading(column, "--map"), _by_heading(written_as, "--format")
     client, status = Client(), Console(stderr=True)
     with status.status("Uploading"):
         job = client.upload(
             "/imports",
             file,
-            mapping=json.dumps({heading: field or None for heading, _, field in pairs}),
+            mapping=mapping,
+            formats=formats,
             tags=",".join(tag or ()),
             country=country,
             sheet=sheet,
@@ -49,11 +55,15 @@ def import_file(
             preview=str(preview),
         )
     for heading, field in job["options"]["mapping"].items():
-        print(f"{heading} -> {field or '(left out)'}")
+        read_as = job["options"]["formats"].get(heading)
+        print(f"{heading} -> {field or '(left out)'}" + (f" ({read_as})" if read_as else ""))
     for warning in job["warnings"]:
         print(f"Warning: {warning}")
     if preview:
         client.call("POST", f"/imports/{job['id']}/cancel")
+        for row in job["preview"]["rows"]:
+            if row["problem"]:
+                print(f"Row {row['row']}: {row['problem']}")
         print(job["preview"]["problem"] or f"{job['total']:,} rows. Nothing was imported.")
         raise typer.Exit(bool(job["preview"]["problem"]))
 
@@ -65,6 +75,13 @@ def import_file(
     if job["error"]:
         print(f"It failed: {job['error']}")
     raise typer.Exit(bool(job["error"] or job["refused"]))
+
+
+def _by_heading(given: list[str] | None, option: str) -> str:
+    pairs = [one.rpartition("=") for one in given or ()]
+    if not all(equals for _, equals, _ in pairs):
+        raise typer.BadParameter("Write it as HEADING=VALUE.", param_hint=option)
+    return json.dumps({heading: value or None for heading, _, value in pairs})
 
 
 def _follow(client: Client, job: Any) -> Any:

@@ -5,19 +5,20 @@ from typing import Any
 
 import orjson
 
-from rumbo.engine.scalars import as_instant
-
 # What a spreadsheet would run as a formula, or change by taking it for a number.
 _NOT_LEFT_ALONE = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n]|(?:0\d+|\d{12,}|\d+[eE]\d+)$)")
 _AS_FORMULA = re.compile(r'="([^"]*)"')
 _SPREADSHEET_ERROR = re.compile(
     r"#(?:N/[AD]|¡?(?:REF|VALUE|VALOR|DIV/0|NUM|NULL|NULO)!|¿?(?:NAME|NOMBRE)\?|#{3,})"
 )
-# A replacement mark, a NUL, or UTF-8 that was once read as a Windows encoding.
-_GARBLED = re.compile("[\0\ufffd]|Ã[\x80-\xbf‘“š‰]|Â[¡¿°ºª]|â€")
+_GARBLED = re.compile(
+    "[\0\ufffd]"
+    # UTF-8 that was once read as Windows-1252.
+    "|Ã[\x80-\xbf‘“š‰]|Â[¡¿°ºª]|â€"
+    # The encodings of MS-DOS and old Macs, and other alphabets, read in the same way.
+    "|[a-z][‚¡¢£¤¥‡„][a-z]|[a-z]{2}[‚Ž¢]\\B|[a-z]{2}Ž\\b|[À-ÿ]{5}"
+)
 _POWER_OF_TEN = re.compile(r"\+?\d(?:[.,]\d+)?[eE]\+\d+")
-_LOCAL_DATE = re.compile(r"\d{1,2}[/.-]\d{1,2}[/.-](?:\d\d){1,2}\b|\d{4}[/.-]\d\d?[/.-]\d\d?\b")
-_LOCAL_NUMBER = re.compile(r"-?\d{1,3}(?:[., \u00a0]\d{3})*,\d+|-?\d{1,3}(?:,\d{3})+\.\d+|\d+,\d+")
 
 # Cells that start with anything else need no second look, unless they hold more than ASCII.
 MARKS = "'=#"
@@ -50,14 +51,3 @@ def with_all_digits(text: str) -> str:
             "A spreadsheet has rounded it and lost digits. Enter it again in a column of text."
         )
     return text
-
-
-def local_format(text: str) -> str | None:
-    """What to say of a value that filters cannot compare as the date or number that it is."""
-    if _LOCAL_DATE.match(text) and not as_instant(text):
-        return "Its dates stay text. To filter by them, write them as 2030-12-31."
-    if _LOCAL_NUMBER.fullmatch(text):
-        return (
-            "Its numbers have commas, so they stay text. To filter by them, write them as 1234.5."
-        )
-    return None

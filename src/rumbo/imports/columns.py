@@ -14,7 +14,8 @@ Mapping = dict[str, str | None]
 ATTRIBUTE = "attributes."
 IDENTIFIERS = ("external_id", "email", "phone")
 
-# Compared without case, accents, spaces or punctuation.
+# Compared without case, accents, spaces or punctuation. Those of consent may name a channel too,
+# as in "Do not email".
 _HEADINGS = {
     "external_id": "id, external id, user id, customer id, client id, subscriber id, contact id,"
     " id externo, identificador, id cliente, id de cliente, id del cliente, id usuario,"
@@ -34,7 +35,9 @@ _HEADINGS = {
     "subscribed": "subscribed, opt in, opted in, consent, marketing consent, accepts marketing,"
     " suscrito, suscrita, suscripto, consentimiento, acepta marketing, acepta publicidad",
     "unsubscribed": "unsubscribed, unsubscribe, unsubscribed at, opt out, opted out,"
-    " do not contact, baja, de baja, dado de baja, dada de baja, desuscrito, no contactar",
+    " do not contact, do not, has opted out of, unsubscribed from all, unsubscribe date,"
+    " unsub time, baja, de baja, dado de baja, dada de baja, fecha de baja, desuscrito,"
+    " no contactar",
 }
 FIELDS = (
     *(field for field in _HEADINGS if field != "first_name"),
@@ -89,11 +92,14 @@ def guess_mapping(columns: Sequence[str]) -> Mapping:
     return mapping
 
 
+def check_column(columns: Sequence[str], column: str, at: str) -> None:
+    if column not in columns:
+        raise Invalid.at(at, f"The file has no such column.{did_you_mean(column, columns)}")
+
+
 def complete_mapping(columns: Sequence[str], corrections: Mapping) -> Mapping:
     for column, target in corrections.items():
-        at = f"mapping.{column}"
-        if column not in columns:
-            raise Invalid.at(at, f"The file has no such column.{did_you_mean(column, columns)}")
+        check_column(columns, column, at := f"mapping.{column}")
         if target is not None and target not in FIELDS:
             name = target.removeprefix(ATTRIBUTE)
             if name == target or not 0 < len(name.strip()) <= 200 or "\0" in name:

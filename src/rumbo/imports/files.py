@@ -8,11 +8,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain, islice, takewhile
+from functools import partial
+from itertools import chain, filterfalse, islice, takewhile
 from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO
 
-import charset_normalizer
+import chardet
 import orjson
 
 from rumbo.errors import Invalid, did_you_mean
@@ -25,7 +26,7 @@ Record = tuple[int, list[str] | str]
 MAX_COLUMNS = 500
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
 _BLOCK = 2**18
@@ -98,18 +99,9 @@ def _delimited(file: IO[bytes], encoding: str | None) -> Iterator[Record]:
 
 def _encoding_of(file: IO[bytes]) -> str:
     """Judged by the first stretch that is more than ASCII, however far in that is."""
-    while (block := file.read(_BLOCK)).isascii():
-        if not block:
-            return "utf_8"
-    # Not to end inside a character.
-    while not block[-4:].isascii() and len(block) < 2 * _BLOCK and (more := file.read(4)):
-        block += more
-    guesses = charset_normalizer.from_bytes(
-        block, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
-    )
-    # Text that happens to be valid UTF-8 is as good as never anything else.
-    fitting = [name for guess in guesses for name in guess.could_be_from_charset]
-    return next((name for name in _ENCODINGS[:1] if name in fitting), (*fitting, "utf_8")[0])
+    sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")), b"")
+    guess = chardet.detect(sample + b"\n", include_encodings=_ENCODINGS, max_bytes=_BLOCK)
+    return guess["encoding"] or "utf-8"
 
 
 def _split(lines: Iterable[str], separator: str, lenient: bool = False) -> Iterator[Record]:

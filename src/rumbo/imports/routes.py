@@ -8,15 +8,16 @@ from fastapi import Depends, Request
 from rumbo.db.runtime import Row, Tx
 from rumbo.engine.model import Json
 from rumbo.imports.columns import FIELDS, mapping_problem
-from rumbo.imports.importing import (
+from rumbo.imports.drafts import (
     cancel_import,
     first_records,
     set_options,
     start_import,
     store_draft,
 )
+from rumbo.imports.options import ImportOptions
 from rumbo.imports.rows import read_people
-from rumbo.imports.uploads import ImportOptions, Upload, UploadOptions, receive_upload
+from rumbo.imports.uploads import Upload, UploadOptions, receive_upload
 from rumbo.web.access import authorize, requires
 from rumbo.web.bodies import CheckedRequest
 from rumbo.web.paging import Answer, Id, Page, Paging
@@ -140,7 +141,7 @@ async def get_import(tx: Importing, id: Id) -> Import:
 async def _preview(tx: Tx, draft: Row) -> ImportPreview:
     options = ImportOptions.model_validate(draft["options"])
     records = (await first_records(tx, draft["id"]))[:_SAMPLE_ROWS]
-    people = read_people(records, options.mapping, options.country)
+    people = read_people(records, options)
     rows = [
         SampleRow(row=number, cells=[] if isinstance(cells, str) else cells, problem=person.problem)
         for (number, cells), person in zip(records, people, strict=True)

@@ -11,12 +11,14 @@ from rumbo.audience.phones import clean_phone
 from rumbo.audience.profiles import Profile
 from rumbo.consent.opt_outs import CHANNELS
 from rumbo.engine.model import Json
-from rumbo.engine.scalars import as_instant
+from rumbo.engine.scalars import as_number
 from rumbo.engine.subscriber import clean_email, merge, retag
 from rumbo.errors import faults_of
 from rumbo.imports.cells import MARKS, as_text, read_cell, with_all_digits
-from rumbo.imports.columns import ATTRIBUTE, Mapping, squeezed
+from rumbo.imports.columns import ATTRIBUTE, squeezed
 from rumbo.imports.files import Record
+from rumbo.imports.formats import Format, is_date, read_as
+from rumbo.imports.options import ImportOptions
 
 OptOut = tuple[str | None, str | None]
 """A channel and a topic, where None is all of them."""
@@ -24,10 +26,15 @@ OptOut = tuple[str | None, str | None]
 _YES = {"1", "true", "yes", "y", "x", "si", "s", "verdadero"}
 _NO = {"0", "false", "no", "n", "falso"}
 _IN = {"subscribed", "optedin", "active", "suscrito", "suscrita", "activo", "activa", "alta"}
-_OUT = {"unsubscribed", "optedout", "optout", "desuscrito", "baja", "dadodebaja", "dadadebaja"}
+_OUT = {
+    *("unsubscribed", "optedout", "optout", "blocklisted"),
+    *("notsubscribed", "nonsubscribed", "neversubscribed"),
+    *("desuscrito", "desuscrita", "nosuscrito", "baja", "debaja", "dadodebaja", "dadadebaja"),
+}
 # Other products export consent in a column that may as well mean something else.
 _STATUSES = {"status", "estado", "email_status", "subscription_status", "estado_de_suscripcion"}
 _NOTHING = {"null", "none", "n/a", "n/d", "na", "nan", "-", "\\n", "undefined"}
+_TOTALS = re.compile(r"(?:grand |sub|gran )?total(?:s|es| general)?:?|\W+", re.IGNORECASE)
 _LIST = re.compile(r"\s*[,;|\n]\s*")
 _LANGUAGES = {"english": "en", "ingles": "en", "spanish": "es", "espanol": "es"}
 
@@ -36,7 +43,7 @@ _LANGUAGES = {"english": "en", "ingles": "en", "spanish": "es", "espanol": "es"}
 class Person:
     row: int
     fields: dict[str, str] = field(default_factory=dict)
-    attributes: dict[str, str] = field(default_factory=dict)
+    attributes: dict[str, str | bool] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     opt_outs: tuple[OptOut, ...] = ()
     problem: str | None = None
@@ -47,9 +54,10 @@ class Person:
         changed = {**subscriber, **self.fields, "external_id": subscriber["external_id"]}
         if (email := subscriber["email"]) and email.lower() == changed["email"].lower():
             changed["email"] = email
-        stored, given = subscriber["attributes"], self.attributes
+        stored: Json = subscriber["attributes"]
+        given: Json = self.attributes
         if stored:
-            given = {key: text for key, text in given.items() if as_text(stored.get(key)) != text}
+            given = {key: _like(stored.get(key), value) for key, value in given.items()}
         try:
             changed["attributes"] = merge(stored, given)
             if self.tags:
@@ -60,12 +68,28 @@ class Person:
         return changed
 
 
+def _like(stored: object, value: str | bool) -> object:
+    """A file has no types, so what is stored as a number stays one."""
+    if as_text(stored) == value:
+        return stored
+    if type(stored) in (int, float) and as_number(value) is not None and len(str(value)) < 16:
+        return float(value) if "." in str(value) else int(value)
+    return value
+
+
 _Reader = Callable[[Person, str], None]
 
 
-def read_people(records: Iterable[Record], mapping: Mapping, country: str | None) -> list[Person]:
+def values_in(records: Iterable[Record], position: int) -> list[str]:
+    """The different things that a column says."""
+    cells = {row[position].strip() for _, row in records if type(row) is list and row[position:]}
+    return sorted(text for text in cells if text and text.lower() not in _NOTHING)
+
+
+def read_people(records: Iterable[Record], options: ImportOptions) -> list[Person]:
+    mapping = options.mapping
     readers = [
-        (position, column, _reader(target, country))
+        (position, column, _reader(target, options.formats.get(column, "text"), options.country))
         for position, (column, target) in enumerate(mapping.items())
         if target
     ]
@@ -91,13 +115,22 @@ def read_people(records: Iterable[Record], mapping: Mapping, country: str | None
                         read(person, text)
                 except ValueError as error:
                     person.problem = person.problem or f"{column}: {error}"
+        if len(person.fields) == 1 and width > 1 and _is_a_footer(person):
+            person.problem = "It looks like a total or a note, and not a person."
     return people
 
 
-def _reader(target: str, country: str | None) -> _Reader:
+def _is_a_footer(person: Person) -> bool:
+    """What reports put below their table lands in the first column, often that of the ids."""
+    id = person.fields.get("external_id", "")
+    says_more = person.attributes or person.tags or person.opt_outs
+    return bool(_TOTALS.fullmatch(id) or (" " in id and not says_more))
+
+
+def _reader(target: str, written_as: Format, country: str | None) -> _Reader:
     kind, _, channel = target.partition(".")
     if target.startswith(ATTRIBUTE):
-        return partial(_read_attribute, target.removeprefix(ATTRIBUTE).strip())
+        return partial(_read_attribute, target.removeprefix(ATTRIBUTE).strip(), written_as)
     if kind in ("subscribed", "unsubscribed"):
         return partial(_read_consent, kind == "unsubscribed", channel or None)
     if kind in ("tags", "last_name", "name"):
@@ -146,8 +179,8 @@ def _read_name(person: Person, text: str) -> None:
     person.fields["name"] = _at_most(500, f"{first} {text}" if first else text)
 
 
-def _read_attribute(name: str, person: Person, text: str) -> None:
-    person.attributes[name] = text
+def _read_attribute(name: str, written_as: Format, person: Person, text: str) -> None:
+    person.attributes[name] = text if written_as == "text" else read_as(written_as, text)
     if name in _STATUSES and squeezed(text) in _OUT:
         person.opt_outs += ((None, None),)
 
@@ -173,7 +206,7 @@ def _opt_outs(yes_is_out: bool, channel: str | None, text: str) -> tuple[OptOut,
         return ()
     if word in out or word in _OUT:
         return ((channel, None),)
-    if as_instant(text):
+    if is_date(text):
         return ((channel, None),) if yes_is_out else ()
     listed = [one.partition(":") for one in _LIST.split(text)]
     if yes_is_out and all(name.lower() in CHANNELS for name, _, _ in listed):

@@ -15,12 +15,9 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from rumbo.engine.model import Model, example
-from rumbo.engine.project import Country
-from rumbo.engine.subscriber import Tags
 from rumbo.errors import Invalid, TooLarge, faults_of
-from rumbo.imports.columns import Mapping
 from rumbo.imports.files import Record, open_table
+from rumbo.imports.options import ImportOptions
 from rumbo.web.bodies import check_storable
 
 MAX_FILE_BYTES = 500_000_000
@@ -30,22 +27,8 @@ _BATCH_ROWS = 5_000
 _BATCH_BYTES = 2_000_000
 
 
-class ImportOptions(Model):
-    model_config = example({"mapping": {"Socio": "external_id", "Notas": None}, "tags": ["fair"]})
-
-    mapping: Mapping = Field(default_factory=dict)
-    """Corrections, by heading: a field, `attributes.NAME`, or null to leave the column out."""
-    country: Country | None = None
-    """Where national phone numbers are from. By default, the project's country."""
-    tags: Tags = Field(default_factory=list)
-    """Added to everyone in the file."""
-    unsubscribe: bool = False
-    """Whether everyone in the file has opted out."""
-    start_workflows: bool = False
-
-
 class UploadOptions(ImportOptions):
-    """In the form, `mapping` is JSON and `tags` are separated by commas."""
+    """In the form, `mapping` and `formats` are JSON, and `tags` are separated by commas."""
 
     preview: bool = False
     """Keeps the import as a draft, to be started once its mapping has been checked."""
@@ -53,11 +36,11 @@ class UploadOptions(ImportOptions):
     """For text that is not UTF-8, UTF-16 or Windows-1252."""
     sheet: str | None = None
 
-    @field_validator("mapping", mode="before")
+    @field_validator("mapping", "formats", mode="before")
     @classmethod
     def _from_json(cls, text: str) -> object:
-        check_storable(mapping := orjson.loads(text))
-        return mapping
+        check_storable(value := orjson.loads(text))
+        return value
 
     @field_validator("tags", mode="before")
     @classmethod
