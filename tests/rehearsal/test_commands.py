@@ -15,6 +15,7 @@ from rumbo.scenarios.files import find_files
 from rumbo.scenarios.playing import play_file
 from rumbo.scenarios.schemas import schema_of
 from tests.support.documents import act, branch, delay, email, step, where, workflow
+from tests.support.members import sign_in
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WORKFLOWS = [file for file in find_files([EXAMPLES]) if file.kind == "workflow"]
@@ -96,7 +97,14 @@ async def test_a_test_project_is_promoted_to_a_live_one(api, new_project, tmp_pa
     assert (await live.get("/templates/hello"))["document"]["html"] == "Sí\n09:00"
     assert "up to date" in await rumbo("diff", tmp_path, api=live)
     assert (await rumbo("push", tmp_path, api=live)).count("unchanged") == 4
-    assert "has unpublished edits" in await rumbo("push", tmp_path, api=api, expect=1)
+
+
+async def test_a_push_spares_a_members_draft_even_if_it_was_never_published(api, tmp_path):
+    shutil.copy(EXAMPLES / "welcome.yaml", tmp_path)
+    await (await sign_in(api, "editor")).put("/workflows/welcome", workflow(email("Hours of work")))
+    assert "unpublished edits by Ana Ruiz" in await rumbo("push", tmp_path, api=api, expect=1)
+    await api.put("/workflows/welcome", workflow(email("From an earlier push")))
+    assert "published workflow welcome" in await rumbo("push", tmp_path, api=api)
 
 
 async def test_rehearsing_prints_the_counts(api):

@@ -97,3 +97,23 @@ async def test_a_stuck_run_is_moved_to_the_version_that_mends_it(api):
     await api.post(f"/executions/{execution}/retry")
     await api.settle()
     assert await subjects(api) == ["Hello"]
+
+
+async def test_a_second_move_still_spares_what_the_first_did(api):
+    await waiting_in(api, workflow(step("a", email("Hi"), goto("b")), step("b", delay(1))))
+    for last in ("Bye", "Bye, edited"):
+        await api.publish(workflow(step("b", delay(1), email("Hi"), email(last))))
+        assert totals(await move(api)) == (1, 0, 0)
+    await api.advance(days=2)
+    assert await subjects(api) == ["Hi", "Bye, edited"]
+
+
+async def test_members_are_not_notified_twice_either(api):
+    member = (await api.put("/members/lucia@example.com", {"roles": ["editor"]}))["id"]
+    recipients = {"recipient_mode": "specific", "recipient_employee_ids": [member]}
+    notify = act("notification.send_internal", title="A lead", **recipients)
+    await waiting_in(api, workflow(step("a", notify, goto("b")), step("b", delay(1))))
+    await api.publish(workflow(step("b", delay(1), notify, email("Bye"))))
+    await move(api)
+    await api.advance(days=2)
+    assert (len(await api.sql("SELECT FROM notices")), await subjects(api)) == (1, ["Bye"])

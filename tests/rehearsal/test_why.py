@@ -44,7 +44,7 @@ async def test_each_branch_each_skip_and_what_comes_next(api):
     await api.settle()
 
     found = await why(api)
-    skipped, condition, switch, _ = found["runs"][0]["lines"]
+    skipped, condition, switch = found["runs"][0]["lines"]
     assert skipped["text"].endswith("was skipped. There is no email address to write to.")
     assert condition["text"] == "Condition: went to 'second'."
     expected = [
@@ -53,6 +53,9 @@ async def test_each_branch_each_skip_and_what_comes_next(api):
     ]
     assert seen(condition) == seen(switch) == expected
     assert found["summary"]["text"].endswith("(Asia/Tokyo). Then comes: Send email.")
+    assert seen(found["summary"]) == [
+        "A message by email was skipped. There is no email address to write to."
+    ]
     assert found["summary"]["at"] == (await api.items("/runs"))[0]["wake_at"]
 
 
@@ -70,3 +73,14 @@ async def test_a_wait_for_an_event_and_an_exit(api):
     await api.settle()
     exited = (await why(api))["runs"][0]["lines"][-2]
     assert seen(exited) == ['subscriber.attributes.plan is "pro": yes, it was "pro".']
+
+
+async def test_a_bounce_after_the_run_has_ended_is_in_the_summary(api):
+    await api.add_people(1)
+    await api.publish(workflow(email()))
+    await api.start()
+    await api.settle()
+    await api.sql("UPDATE deliveries SET status = 'bounced', reason = 'No such mailbox.'")
+    summary = (await why(api))["summary"]
+    assert summary["text"] == "The run completed."
+    assert seen(summary) == ["A message by email bounced. No such mailbox."]

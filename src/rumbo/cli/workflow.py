@@ -1,11 +1,14 @@
 """The commands for workflow files that need no server."""
 
+import atexit
+import gc
 import json
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+import rumbo.engine
 from rumbo.cli.root import app
 
 commands = typer.Typer(
@@ -18,12 +21,20 @@ Paths = Annotated[
 ]
 
 
+def _start_quickly() -> None:
+    rumbo.engine.describes_fields = False
+    # Importing makes many objects and no garbage.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+
+
 @commands.command()
 def validate(
     paths: Paths = None,
     max_delay_days: Annotated[int, typer.Option(min=1, max=3_660, help="The project's.")] = 30,
 ) -> None:
     """Check files as publishing would, with no server."""
+    _start_quickly()
     from rumbo.engine.project import ProjectSettings
     from rumbo.errors import Invalid
     from rumbo.scenarios.files import find_files
@@ -45,6 +56,7 @@ def validate(
 @commands.command()
 def test(paths: Paths = None) -> None:
     """Play scenario files (KEY.test.yaml) on a virtual clock, with no server."""
+    _start_quickly()
     from textwrap import indent
 
     from rumbo.errors import Invalid

@@ -166,23 +166,38 @@ def push(
         with naming(file):
             if errors := [p for p in find_problems(file, lenient) if p.severity == "error"]:
                 raise Invalid.of(errors)
-        is_edited = found and found.get("has_unpublished_changes") and found["version"]
-        if is_edited and not force and _comparable(file.kind, found["draft"]) != definitions[file]:
+        if not force and (editor := _editor_of_lost_work(found, definitions[file])):
             raise Conflict(
-                f"The workflow '{file.key}' has unpublished edits, which this would overwrite."
-                " Fetch them with pull --draft, or push --force."
+                f"The workflow '{file.key}' has unpublished edits by {editor}, which this would"
+                " overwrite. Fetch them with pull --draft, or push --force."
             )
     revisions = {}
     for file, document in definitions.items():
-        found = existing[file]
+        found, is_workflow = existing[file], file.kind == "workflow"
         if found and _document(api, file.kind, found, draft=True) == document:
             print(f"unchanged {file.kind} {file.key}")
         else:
+            seen = {"revision": found["revision"] if found else 0} if is_workflow else {}
             with naming(file):
-                found = api.call("PUT", _address(file.kind, file.key), document)
+                found = api.call("PUT", _address(file.kind, file.key), document, **seen)
             print(f"saved     {file.kind} {file.key}")
-        if file.kind == "workflow" and found["has_unpublished_changes"] and not draft:
+        if is_workflow and found["has_unpublished_changes"] and not draft:
             revisions[file] = found["revision"]
+    raise typer.Exit(not _publish(api, revisions))
+
+
+def _editor_of_lost_work(found: Any, document: dict[str, Any]) -> str | None:
+    """What a key has saved came from a file or a program. A member's draft is the only copy."""
+    if not found or not found.get("has_unpublished_changes"):
+        return None
+    is_lost = (
+        found["saved_by"]["type"] != "key" and _comparable("workflow", found["draft"]) != document
+    )
+    return found["saved_by"]["name"] if is_lost else None
+
+
+def _publish(api: Client, revisions: dict["File", int]) -> bool:
+    """Whether all were published."""
     refused = False
     for file, revision in revisions.items():
         try:
@@ -197,4 +212,4 @@ def push(
         print(f"published workflow {file.key} as version {answer['version']}")
         for warning in answer["warnings"]:
             print(f"{file.path}: warning: {warning['path']}: {warning['message']}")
-    raise typer.Exit(refused)
+    return not refused

@@ -15,6 +15,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
+from rumbo.engine import describes_fields
 from rumbo.errors import did_you_mean
 
 T = TypeVar("T")
@@ -26,9 +27,11 @@ class Model(BaseModel):
 
     model_config = ConfigDict(
         extra="forbid",
-        use_attribute_docstrings=True,
+        use_attribute_docstrings=describes_fields,
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
+        # A command uses few of the models, and building them all would slow its start.
+        defer_build=True,
     )
 
 

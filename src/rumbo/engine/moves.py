@@ -14,6 +14,9 @@ from rumbo.engine.program import Node, Program
 from rumbo.engine.project import World
 from rumbo.engine.run import ALREADY_SENT, WAITING, Run, Turn, Wait
 
+# The namespaces of notices and tasks.
+_TO_MEMBERS = ("comms", "task")
+
 
 class Stays(Exception):
     """The run cannot be moved. The text says why."""
@@ -112,7 +115,9 @@ def move_run(
 ) -> Run:
     """The run as it stands in the new version. `already_sent` are nodes of that version."""
     new = versions.new
-    passed_over = sorted(already_sent & destination.ahead)
+    # What an earlier move spared it still lay ahead, and so is no repeat that the workflow meant.
+    spared = {n for old in run.context.get(ALREADY_SENT, ()) for n in versions.messages[old]}
+    passed_over = sorted(already_sent & destination.ahead | spared)
     if any(new.nodes[n].action.waits() or new.nodes[n].action.is_terminal for n in passed_over):
         raise Stays("It would be asked a question for the second time.")
     own = {name: value for name, value in run.context.items() if name != ALREADY_SENT}
@@ -143,9 +148,9 @@ def move_run(
 def _tells(node: Node) -> bool:
     """An outside read is none: it gives the run something, and may well be done again."""
     action = node.action
-    return isinstance(action, MessageAction) or (
-        isinstance(action, SendingAction) and not action.namespace
-    )
+    if isinstance(action, MessageAction) or action.namespace in _TO_MEMBERS:
+        return True
+    return isinstance(action, SendingAction) and not action.namespace
 
 
 def _nodes_of(program: Program, step: str) -> dict[int, Node]:

@@ -90,7 +90,7 @@ class Simulation:
     entered: list[int] = field(default_factory=list)
     failures: list[tuple[int, str]] = field(default_factory=list)
     instants: set[datetime] = field(default_factory=set)
-    """Each time at which the workflow looked at the person."""
+    """Each time at which the workflow or the outbox looked at the person."""
     _outbox: list[Message] = field(default_factory=list)
 
     def begin(self, context: Json, key: str | None = None, history: Earlier | None = None) -> None:
@@ -236,6 +236,7 @@ class Simulation:
         """In the order of the outbox's gates."""
         send, now, project = message.send, self.world.now, self.world.project
         person = self.subscriber or {}
+        self.instants.add(now)
         paced = bool(person) and is_paced(send, person.get("email"))
         stale = send.lifetime and message.created_at + send.lifetime < now
         reason = send.skipped or (STALE if stale else self.forbids(send))

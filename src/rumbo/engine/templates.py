@@ -16,7 +16,7 @@ from liquid import RenderContext
 from liquid.ast import Node
 from liquid.builtin.expressions import BooleanExpression, FilteredExpression, StringLiteral
 from liquid.builtin.expressions import Path as LiquidPath
-from liquid.builtin.expressions.primitive import Blank
+from liquid.builtin.expressions.primitive import Blank, IntegerLiteral
 from liquid.builtin.output import OutputNode
 from liquid.exceptions import LiquidError, LoopIterationLimitError, OutputStreamLimitError
 from liquid.expression import Expression
@@ -38,6 +38,12 @@ from rumbo.errors import did_you_mean
 
 _COMPUTED = ("size", "first", "last")
 _NEVER_FAILING = ("default", "upcase", "downcase", "capitalize", "strip", "escape", "url_encode")
+# Whether these fail depends on the type of their value alone.
+_FAILING_BY_TYPE = (
+    *_NEVER_FAILING,
+    *("append", "prepend", "remove", "lstrip", "rstrip", "truncate", "truncatewords", "slice"),
+    *("split", "first", "last", "size", "date", "json"),
+)
 _CLOCK = ("now", "today")
 # The lexer takes minutes over what is never closed. Here that matches an empty last group.
 _CONSTRUCT = re.compile(
@@ -94,16 +100,15 @@ class Template(Marked):
             raise RenderError(f"a filter cannot use its value: {error}") from None
         return output.getvalue()
 
-    @cached_property
-    def _computations(self) -> list[Expression]:
-        """The expressions that do more than print a value or ask whether it is there."""
+    def _computations(self, but: tuple[str, ...]) -> list[Expression]:
+        """What does more than ask whether a value is there, or print it through these filters."""
         nodes = _nodes(self._parsed.nodes, RenderContext(self._parsed))
-        return [e for node in nodes for e in node.expressions() if not _is_harmless(node, e)]
+        return [e for node in nodes for e in node.expressions() if not _is_harmless(node, e, but)]
 
     @cached_property
     def computed_paths(self) -> set[Parts]:
-        """The paths on whose value, and not just its presence, a failure may depend."""
-        used = {path for expression in self._computations for path in _paths(expression)}
+        """The paths on whose value, and not just its presence and type, a failure may depend."""
+        used = {path for one in self._computations(_FAILING_BY_TYPE) for path in _paths(one)}
         return used & self.paths
 
     def unguarded_paths(self) -> set[Parts]:
@@ -175,16 +180,16 @@ def _fixed_part(segments: Iterable[object]) -> Parts:
     return tuple(map(str, fixed))
 
 
-def _is_harmless(node: Node, expression: Expression) -> bool:
+def _is_harmless(node: Node, expression: Expression, filters: tuple[str, ...]) -> bool:
     if isinstance(node, OutputNode) and isinstance(expression, FilteredExpression):
-        if any(one.name not in _NEVER_FAILING for one in expression.filters or ()):
+        if any(one.name not in filters for one in expression.filters or ()):
             return False
     elif type(expression) is not BooleanExpression:
         return False
     return all(
         len(_fixed_part(part.path)) == len(part.path) > 1
         if isinstance(part, LiquidPath)
-        else isinstance(part, StringLiteral)
+        else isinstance(part, StringLiteral | IntegerLiteral)
         for part in expression.children()
     )
 
@@ -236,7 +241,7 @@ class Content:
 
     @cached_property
     def _printed(self) -> set[Parts] | None:
-        if any(template._computations for template in self.parts.values()):
+        if any(template._computations(_NEVER_FAILING) for template in self.parts.values()):
             return None
         return {path for template in self.parts.values() for path in template.paths}
 

@@ -30,7 +30,7 @@ def read_yaml(source: bytes, is_json: bool = False) -> Any:
     if len(source) > MAX_YAML_BYTES:
         raise Invalid(f"YAML may take at most {MAX_YAML_BYTES:,} bytes.")
     try:
-        text = source.decode("utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = source.decode(json.detect_encoding(source))
     except UnicodeDecodeError as error:
         line = source.count(b"\n", 0, error.start) + 1
         raise Invalid(f"line {line}: This is not UTF-8. Save the file as UTF-8.") from None

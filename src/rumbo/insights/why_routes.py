@@ -30,6 +30,7 @@ _REFUSALS = {
     "restart": "a later entry at the same moment took its place",
     "depth": "too many workflows had started one another in a chain",
 }
+_LOSSES = {"skipped": "was skipped", "dead": "failed", "bounced": "bounced"}
 
 
 class Line(Answer):
@@ -50,6 +51,7 @@ class Story(Answer):
 
 class Why(Answer):
     summary: Line
+    """Its findings name the messages of the latest run that did not reach them."""
     runs: list[Story]
     """Newest first, at most 20."""
     refusals: list[Line]
@@ -77,7 +79,20 @@ async def explain_person(tx: Reading, key: str, subscriber: str) -> Why:
         summary = stories[0].lines[-1]
     else:
         summary = await _never_came(tx, workflow, ids[0], zone)
+    if runs:
+        summary = Line(**dict(summary) | {"findings": summary.findings + await _lost(tx, runs[0])})
     return Why(summary=summary, runs=stories, refusals=refusals)
+
+
+async def _lost(tx: Tx, run: Row) -> list[Finding]:
+    """From the outbox, as a bounce comes after the run has heard that its message was sent."""
+    rows = await tx.fetch(
+        "SELECT channel, status, reason FROM deliveries WHERE subscriber_id = $1 AND run_id = $2"
+        f" AND status = ANY($3) GROUP BY 1, 2, 3 ORDER BY min(id) LIMIT {_MOST_SHOWN}",
+        *(run["subscriber_id"], run["id"], list(_LOSSES)),
+    )
+    texts = (f"A message by {by} {_LOSSES[status]}. {reason or ''}" for by, status, reason in rows)
+    return [Finding(held=False, text=text.strip()) for text in texts]
 
 
 async def _refusal(tx: Tx, row: Row) -> Line:
@@ -90,7 +105,8 @@ async def _refusal(tx: Tx, row: Row) -> Line:
 
 
 async def _story(tx: Tx, run: Row, zone: ZoneInfo) -> Story:
-    lines = []
+    lines: list[Line] = []
+    outcome = None
     for at, version_id, entries in map(orjson.loads, run["trail"].split("\n")[:-1]):
         program = (await load_version(tx, version_id)).program
         for index, outcome, detail in entries:
@@ -98,6 +114,9 @@ async def _story(tx: Tx, run: Row, zone: ZoneInfo) -> Story:
             if told := tell(program, node, outcome, detail, zone):
                 when = datetime.fromtimestamp(at, UTC)
                 lines.append(Line(at=when, step=node.step, text=told[0], findings=told[1]))
+    if outcome == "waiting" and run["wake_at"]:
+        # The wait that has not ended is told as what comes next.
+        del lines[-1:]
     return Story(
         run_id=run["id"],
         status=run["status"],

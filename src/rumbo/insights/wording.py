@@ -34,7 +34,7 @@ _VERBS = {
 
 
 class Finding(Answer):
-    """One condition that was tried."""
+    """One condition that was tried, or one message that was lost."""
 
     held: bool
     text: str
@@ -107,9 +107,10 @@ def tell(
         case "exited" if exit := program.document.exit:
             return "The exit conditions held.", findings(exit.conditions, detail)
         case "waiting" if detail:
-            text = (
-                f"{name}: waited, until {local_time(datetime.fromisoformat(detail), zone)} at most."
-            )
+            until = local_time(datetime.fromisoformat(detail), zone)
+            text = f"{name}: began to wait, until {until}{' at most' * bool(node.action.assumes)}."
+        case "done" if node.action.waits() and not detail:
+            text = f"{name}: the wait ended."
         case "done" if node.action.action_type:
             text = f"{name}: {_result(node, detail)}"
         case "failed":
@@ -137,6 +138,10 @@ def _result(node: Node, note: Any) -> str:
             return "sent."
         case {"event": event}:
             return f"'{event}' happened."
+        case {"reply": reply}:
+            return f"they answered {_quoted(reply)}."
+        case {"status": "resolved", "outcome": outcome}:
+            return f"the decision was '{outcome}'."
         case {"count": count}:
             return f"it closed with {count} in it."
     return "queued." if isinstance(node.action, SendingAction) else "done."

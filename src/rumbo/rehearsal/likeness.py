@@ -30,6 +30,11 @@ from rumbo.engine.templates import Content, Template
 # Actions read these without naming them: for the time of day, the language and the address.
 _ALWAYS_WHOLE = {("timezone",), ("locale",)}
 _ALWAYS_PRESENCE = {("email",), ("phone",), ("devices",)}
+# Stands for the times of earlier messages, which frequency caps treat as conditions treat a date.
+_SENT = ("(sent)",)
+
+# When a person's recent messages left, by channel.
+Sent = tuple[tuple[str, tuple[datetime, ...]], ...]
 
 
 class Likeness:
@@ -39,6 +44,8 @@ class Likeness:
         self._periods: dict[Parts, set[timedelta]] = defaultdict(set)
         self._edges: dict[Parts, list[datetime]] = defaultdict(list)
         """For each date, the values at which some condition's answer has been seen to turn."""
+        if caps := world.project.settings.frequency_caps:
+            self._periods[_SENT] = {cap.length for cap in caps}
         self._instants: set[datetime] = set()
         self._contents: set[Content] = set()
         self._chances = [
@@ -54,9 +61,6 @@ class Likeness:
             (path, _answering(predicates, world.now))
             for path, predicates in self._sort_predicates(configs).items()
         ]
-        if any(len(saved.contents) > 1 for saved in world.catalog.get("template", {}).values()):
-            # It picks the variant, and each reads values of its own.
-            self._whole.add(("locale",))
         for action in actions:
             content = getattr(action, "content", None)
             late = content.parts.values() if isinstance(content, Content) else ()
@@ -83,7 +87,7 @@ class Likeness:
         self._whole |= _of_subscriber(others)
         return plain
 
-    def of(self, subscriber: Json) -> Hashable:
+    def of(self, subscriber: Json, sent: Sent) -> Hashable:
         key: list[object] = [orjson.dumps([read(subscriber, path) for path in self._whole])]
         for path in self._present:
             value = read(subscriber, path)
@@ -92,6 +96,8 @@ class Likeness:
             key.append(answer(orjson.dumps(read(subscriber, path))))
         for path in self._periods:
             key.append(_between(self._edges[path], as_instant(read(subscriber, path))))
+        for channel, times in sent:
+            key.append((channel, *(_between(self._edges[_SENT], at) for at in sorted(times))))
         for chance, workflow_id, step in self._chances:
             key.append(chance(workflow_id, step, subscriber["external_id"]))
         return tuple(key)

@@ -5,7 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -20,7 +20,7 @@ from rumbo.engine.project import World
 from rumbo.engine.simulation import Simulation
 from rumbo.errors import Invalid
 from rumbo.pacing.limits import recent_sends
-from rumbo.rehearsal.likeness import Likeness
+from rumbo.rehearsal.likeness import Likeness, Sent
 from rumbo.rehearsal.plans import Odds, Plan
 from rumbo.runs.entry import judge_entries
 from rumbo.workflows.versions import load_world
@@ -49,7 +49,7 @@ class Person(NamedTuple):
     subscriber: Json | None
     skips: tuple[str | None, ...]
     dealt: tuple[tuple[int, int], ...]
-    sent: tuple[tuple[str, tuple[datetime, ...]], ...]
+    sent: Sent
 
 
 @dataclass
@@ -132,8 +132,7 @@ class Rehearser:
         return list(zip(*columns, strict=True)) if columns else [()] * len(people)
 
     def _fate_of(self, person: Person) -> Fate:
-        subscriber = person.subscriber or {}
-        if fate := self._by_likeness.get((self._likeness.of(subscriber), person[1:])):
+        if fate := self._by_likeness.get(self._key(person)):
             return fate
         simulation = self.simulate(person)
         if self._likeness.learn(simulation) or len(self._by_likeness) > _MOST_REMEMBERED:
@@ -141,8 +140,11 @@ class Rehearser:
             self._by_facts.clear()
         facts = self._facts(simulation)
         fate = self._by_facts.setdefault(facts, Fate(facts))
-        self._by_likeness[self._likeness.of(subscriber), person[1:]] = fate
+        self._by_likeness[self._key(person)] = fate
         return fate
+
+    def _key(self, person: Person) -> Hashable:
+        return self._likeness.of(person.subscriber or {}, person.sent), person.skips, person.dealt
 
     def simulate(self, person: Person) -> Simulation:
         skips = dict(zip(self._kinds, person.skips, strict=True))

@@ -68,6 +68,8 @@ class Rehearsal(Answer):
     workflow: str
     version: int | None
     """Null for a draft."""
+    document: dict[str, Any]
+    """What was rehearsed. The draft may have changed since."""
     status: Literal["running", "completed", "failed"]
     error: str | None
     progress: float

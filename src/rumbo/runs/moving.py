@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import orjson
@@ -56,13 +56,7 @@ class _Mover:
         run = read_run(row)
         versions = await self.correspondence(version_id)
         if run.status == "running" and not run.visits:
-            return Run(
-                run.id,
-                run.execution_id,
-                run.subscriber_id,
-                wake_at=run.wake_at,
-                context=run.context,
-            )
+            return replace(run, node=0)
         if (version_id, run.node) not in self._destinations:
             self._destinations[version_id, run.node] = find_destination(versions, run.node)
         sent: set[int] = set()

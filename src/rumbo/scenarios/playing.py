@@ -75,8 +75,9 @@ class _Play:
     def _subscriber(self, person: Person) -> Json:
         events = {name: rfc3339(self._instant(at)) for name, at in person.events.items()}
         blank: Json = {**dict.fromkeys(STORED_FIELDS), "attributes": {}, "tags": []}
-        own = {name: getattr(person, name) for name in ("external_id", "devices", "segments")}
-        return person.applied_to(blank) | own | {"events": events}
+        devices = [{"token": one, "platform": "android", "kind": "token"} for one in person.devices]
+        own = {"external_id": person.external_id, "segments": person.segments}
+        return person.applied_to(blank) | own | {"events": events, "devices": devices}
 
     def _forbids(self, send: Send) -> str | None:
         if send.channel in self.scenario.subscriber.opted_out and not send.transactional:

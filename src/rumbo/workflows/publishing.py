@@ -44,13 +44,14 @@ async def save_draft(tx: Tx, key: str, document: Json, revision: int | None = No
     """With `revision`, it saves only over that one; 0 stands for a workflow that is new."""
     saved = await tx.fetchrow(
         """
-        INSERT INTO workflows AS w (key, draft, created_at, updated_at) VALUES ($1, $2, $3, $3)
+        INSERT INTO workflows AS w (key, draft, created_at, updated_at, saved_by)
+        VALUES ($1, $2, $3, $3, $5)
         ON CONFLICT (project_id, key)
-        DO UPDATE SET draft = $2, revision = w.revision + 1, updated_at = $3
+        DO UPDATE SET draft = $2, revision = w.revision + 1, updated_at = $3, saved_by = $5
         WHERE w.revision = coalesce($4, w.revision)
         RETURNING *
         """,
-        *(key, document, tx.now, revision),
+        *(key, document, tx.now, revision, tx.actor.as_json()),
     )
     if saved is None:
         raise Conflict("Someone else has changed this workflow since you loaded it.")

@@ -67,6 +67,8 @@ class WorkflowSummary(Answer):
 
 class Workflow(WorkflowSummary):
     draft: dict[str, Any]
+    saved_by: Actor
+    """Who last saved the draft."""
     problems: list[Problem]
 
 
@@ -98,7 +100,8 @@ FROM workflows w LEFT JOIN workflow_versions v ON v.id = w.version_id
 async def _describe(tx: Tx, workflow: Row) -> Workflow:
     [summary] = await tx.fetch(f"{_SUMMARY} WHERE w.id = $1", workflow["id"])
     draft = workflow["draft"]
-    return Workflow(**summary, draft=draft, problems=await find_problems(tx, draft))
+    problems = await find_problems(tx, draft)
+    return Workflow(**summary, draft=draft, saved_by=workflow["saved_by"], problems=problems)
 
 
 @router.get("/workflows")

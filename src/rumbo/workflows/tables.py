@@ -8,6 +8,7 @@ tenant_table(
     required("key", Text),
     required("draft", JSON),
     required("revision", Integer, "1"),
+    required("saved_by", JSON),
     required("enabled", Boolean, "true"),
     # Of the latest version, and null until there is one.
     optional("version_id", BigInteger),
