@@ -1434,6 +1434,7 @@ def upgrade() -> None:
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("draft", sa.JSON(), nullable=False),
         sa.Column("revision", sa.Integer(), server_default=sa.text("1"), nullable=False),
+        sa.Column("saved_by", sa.JSON(), nullable=False),
         sa.Column("enabled", sa.Boolean(), server_default=sa.text("true"), nullable=False),
         sa.Column("version_id", sa.BigInteger(), nullable=True),
         sa.Column("trigger_type", sa.Text(), nullable=True),
