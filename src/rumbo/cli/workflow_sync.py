@@ -154,7 +154,7 @@ def push(
 ) -> None:
     """Save files in the project, and publish the workflows that have changed."""
     from rumbo.engine.project import ProjectSettings
-    from rumbo.errors import Conflict, Invalid, Refusal
+    from rumbo.errors import Conflict, Invalid
     from rumbo.scenarios.files import naming
     from rumbo.scenarios.offline import find_problems
 
@@ -198,6 +198,8 @@ def _editor_of_lost_work(found: Any, document: dict[str, Any]) -> str | None:
 
 def _publish(api: Client, revisions: dict["File", int]) -> bool:
     """Whether all were published."""
+    from rumbo.errors import Refusal
+
     refused = False
     for file, revision in revisions.items():
         try:
