@@ -22,7 +22,7 @@ Paths = Annotated[
 
 
 def _start_quickly() -> None:
-    rumbo.engine.describes_fields = False
+    rumbo.engine.starts_quickly = True
     # Importing makes many objects and no garbage.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)

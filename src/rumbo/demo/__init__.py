@@ -1,10 +1,9 @@
 """`rumbo demo`: a sample test project, filled through the public API like any other."""
 
-import asyncio
-
 import aiohttp
 
 from rumbo.db.runtime import Runtime
+from rumbo.demo.approvals import start_approvals
 from rumbo.demo.client import Client
 from rumbo.demo.conversations import start_conversations
 from rumbo.demo.onboarding import start_onboarding
@@ -12,6 +11,14 @@ from rumbo.members.accounts import find_demo_project
 from rumbo.members.owners import demo_link
 from rumbo.projects.keys import issue_key
 from rumbo.projects.projects import NewProject, create_project
+
+_TOUR = """
+The demo project is a week into three teams' work. It sends nothing. In the console:
+
+  An app's onboarding      Workflows > Onboarding: Rehearsal, Report, Move runs,
+                           and Why? for {unreached}, who got nothing
+  A shop's WhatsApp leads  Inbox, Leads and Chat simulator
+  A back office's orders   Tasks and Objects"""
 
 
 async def show_demo(runtime: Runtime, address: str) -> None:
@@ -36,12 +43,7 @@ async def show_demo(runtime: Runtime, address: str) -> None:
 async def _fill(address: str, key: str) -> None:
     async with aiohttp.ClientSession(address, headers={"Authorization": f"Bearer {key}"}) as http:
         api = Client(http)
-        await start_onboarding(api)
-        await api.post("/clock", {"advance_seconds": 36 * 3600})
-        sent = (await api.get("/deliveries?status=sent&limit=1000"))["items"]
-        latest = await asyncio.gather(*(api.get(f"/deliveries/{one['id']}") for one in sent[:3]))
+        unreached = await start_onboarding(api)
         await start_conversations(api)
-
-    print(f"\nThe demo project is a day and a half into its journeys, with {len(sent)} messages:\n")
-    for delivery in latest:
-        print(f"  {delivery['address']:<26} {delivery['message'].get('subject', '')}")
+        await start_approvals(api)
+    print(_TOUR.format(unreached=unreached))

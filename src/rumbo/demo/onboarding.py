@@ -1,76 +1,61 @@
-"""An app's onboarding: a welcome, and the next morning a tip that depends on the plan."""
+"""An app's first week: people sign up each day, are welcomed at nine, and some get going."""
 
-from itertools import cycle
+from itertools import product
+from pathlib import Path
+from random import Random
 
 from rumbo.demo.client import Client
 from rumbo.engine.model import Json
+from rumbo.engine.scalars import fold
+from rumbo.engine.yaml import read_yaml
 
 _NAMES = ("Ana", "Bruno", "Carmen", "Diego", "Elena", "Felipe", "Gloria", "Hugo", "Inés", "Jorge")
+_SURNAMES = (
+    *("Aguilar", "Barrios", "Castillo", "Duarte", "Estrada", "Fuentes", "Girón", "Herrera"),
+    *("Ibarra", "Juárez", "Lemus", "Molina", "Navarro", "Orellana", "Paz", "Reyes"),
+)
 _ZONES = ("America/Guatemala", "Europe/Madrid", "America/Mexico_City", "America/Bogota")
-_PLANS = ("free", "free", "pro", "free", "team", "pro", "free")
+_PLANS = ("free", "free", "free", "pro", "pro", "team")
+_SIGN_UPS_BY_DAY = (14, 19, 26, 22, 31, 20, 28)
 
 
-def _email(subject: str, body: str) -> Json:
-    html = f"<p>Hello {{{{ subscriber.name | default: 'there' }}}},</p><p>{body}</p>"
-    return {"action_type": "comms.send_email", "config": {"subject": subject, "html": html}}
+async def start_onboarding(api: Client) -> str:
+    """Returns the external id of someone who has got nothing."""
+    dice = Random(1)
+    document = read_yaml(Path(__file__).with_suffix(".yaml").read_bytes())
+    await api.put("/topics/tips", {"name": "Tips", "description": "How to get more done."})
+    await api.publish("onboarding", document)
+    names = dice.sample(list(product(_NAMES, _SURNAMES)), sum(_SIGN_UPS_BY_DAY))
+    people = [_person(dice, number, *name) for number, name in enumerate(names, start=1001)]
+    ids = [person["external_id"] for person in people]
+    unreached, signed_up = ids[0], 0
+    for count in _SIGN_UPS_BY_DAY:
+        today = slice(signed_up, signed_up := signed_up + count)
+        await api.post("/subscribers/batch", {"subscribers": people[today]})
+        for id in ids[today]:
+            if id == unreached:
+                await api.put(f"/subscribers/{id}/consent", {"subscribed": False})
+            elif dice.random() < 0.8:
+                device = {"token": f"demo-{id}", "platform": dice.choice(["ios", "android"])}
+                await api.post(f"/subscribers/{id}/devices", device)
+        await _report(api, "signed_up", ids[today])
+        await api.post("/clock", {"advance_seconds": 24 * 3600})
+        await _report(api, "project_created", dice.sample(ids[1:signed_up], signed_up // 12))
+    # A second version, so that there are runs to move.
+    document["steps"][0]["actions"][3]["config"]["duration"] = 2
+    await api.publish("onboarding", document)
+    return str(unreached)
 
 
-def _tip(plan: str, subject: str, body: str) -> Json:
-    rejoin = {"action_type": "flow.goto_step", "config": {"target_step_id": "finish"}}
-    return {"id": plan, "actions": [_email(subject, body), rejoin]}
+def _person(dice: Random, number: int, name: str, surname: str) -> Json:
+    return {
+        "external_id": f"customer-{number}",
+        "email": fold(f"{name}.{surname}@example.com"),
+        "name": f"{name} {surname}",
+        "timezone": dice.choice(_ZONES),
+        "attributes": {"plan": dice.choice(_PLANS)},
+    }
 
 
-def _on_plan(plan: str) -> Json:
-    condition = {"field": "subscriber.attributes.plan", "operator": "eq", "value": plan}
-    return {"conditions": [condition], "goto_step_id": plan}
-
-
-_ONBOARDING = {
-    "name": "Onboarding",
-    "trigger": {"type": "event", "event": "signed_up"},
-    "steps": [
-        {
-            "id": "welcome",
-            "actions": [
-                _email("Welcome aboard", "Your account is ready."),
-                {"action_type": "flow.wait_until", "config": {"time": "09:00"}},
-                {
-                    "action_type": "flow.switch",
-                    "config": {
-                        "cases": [_on_plan("team"), _on_plan("pro")],
-                        "default_step_id": "free",
-                    },
-                },
-            ],
-        },
-        _tip("team", "Invite your colleagues", "Your plan has ten seats."),
-        _tip("pro", "Three things that Pro unlocks", "Reports, exports and reminders."),
-        _tip("free", "Getting started", "Most people begin by adding a first project."),
-        {
-            "id": "finish",
-            "actions": [
-                {"action_type": "flow.delay", "config": {"duration": 3, "unit": "days"}},
-                {"action_type": "subscriber.tag", "config": {"add": ["onboarded"]}},
-            ],
-        },
-    ],
-}
-
-
-async def start_onboarding(api: Client) -> None:
-    people = [
-        {
-            "external_id": f"customer-{number}",
-            "email": f"customer-{number}@example.com",
-            "name": name,
-            "timezone": zone,
-            "attributes": {"plan": plan},
-        }
-        for number, name, zone, plan in zip(
-            range(1, 121), cycle(_NAMES), cycle(_ZONES), cycle(_PLANS)
-        )
-    ]
-    await api.post("/subscribers/batch", {"subscribers": people})
-    await api.publish("onboarding", _ONBOARDING)
-    events = [{"name": "signed_up", "subscriber": person["external_id"]} for person in people]
-    await api.post("/events/batch", {"events": events})
+async def _report(api: Client, name: str, ids: list[str]) -> None:
+    await api.post("/events/batch", {"events": [{"name": name, "subscriber": id} for id in ids]})

@@ -1,5 +1,3 @@
-"""The pure core: documents, checks, filters, templates and the interpreter. No I/O, no clock."""
-
-# Whether models take their fields' descriptions from the source, as schemas need. That is slow, so
-# a command that shows no schema turns it off before it imports any model.
-describes_fields = True
+# A brief command sets this before it imports any model. Models are then built on first use, and
+# without reading their fields' descriptions from the source, which only schemas need.
+starts_quickly = False

@@ -15,7 +15,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
-from rumbo.engine import describes_fields
+from rumbo.engine import starts_quickly
 from rumbo.errors import did_you_mean
 
 T = TypeVar("T")
@@ -27,11 +27,10 @@ class Model(BaseModel):
 
     model_config = ConfigDict(
         extra="forbid",
-        use_attribute_docstrings=describes_fields,
+        use_attribute_docstrings=not starts_quickly,
+        defer_build=starts_quickly,
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
-        # A command uses few of the models, and building them all would slow its start.
-        defer_build=True,
     )
 
 

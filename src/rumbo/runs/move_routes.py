@@ -46,6 +46,7 @@ class StepMove(MoveCounts):
 class Move(MoveCounts):
     id: Id
     status: Literal["running", "completed", "failed"]
+    error: str | None
     preview: bool
     to_version: int
     steps: dict[str, StepMove]
