@@ -203,6 +203,44 @@ async def test_a_changed_number_or_user_id_stays_the_same_person(api, whatsapp):
     assert subscriber["phone"] == "+50255550177"
 
 
+async def test_the_next_owner_of_a_number_is_somebody_else(api, whatsapp):
+    await whatsapp.say("Hola")
+    await whatsapp.deliver(message(system={"type": "user_changed_number", "wa_id": "50255550177"}))
+    await api.settle()
+    await whatsapp.deliver(message(text={"body": "Hola"}), name="Beto")
+    await api.settle()
+    people = {one["name"]: one["phone"] for one in await api.items("/subscribers")}
+    assert people == {"Ana": "+50255550177", "Beto": "+50255550101"}
+
+
+async def test_once_a_wrong_number_is_corrected_its_owner_is_a_stranger(api, whatsapp):
+    await api.put("/subscribers/marta", {"phone": "+50255550101", "name": "Marta"})
+    await api.publish(workflow(say("{{ subscriber.name }}"), trigger=ON_MESSAGE))
+    await whatsapp.say("Número equivocado", user_id="GT.1")
+    await api.put("/subscribers/marta", {"phone": "+50255550102"})
+    await whatsapp.say("Hola", user_id="GT.1")
+    assert whatsapp.texts == ["Marta", "Ana"]
+
+
+async def test_orders_and_forms_are_readable_and_a_call_setting_says_nothing(api, whatsapp):
+    await api.publish(workflow(say("{{ trigger.message_text }}"), trigger=ON_MESSAGE))
+    await whatsapp.deliver(
+        message(interactive={"call_permission_reply": {"response": "accept"}}),
+        message(order={"product_items": [{"product_retailer_id": "MESA", "quantity": 2}]}),
+        message(interactive={"nfm_reply": {"response_json": '{"talla":"M"}'}}),
+    )
+    await api.settle()
+    assert sorted(whatsapp.texts) == ["2 x MESA", '{"talla":"M"}']
+    assert len(await api.items("/runs")) == 2
+
+
+async def test_the_rate_for_one_contact_is_waited_out(api, whatsapp):
+    whatsapp.templates, whatsapp.refusals = [template("oferta", "Hola")], [131056] * 4
+    await campaign(api, offer())
+    await api.advance(seconds=1 + 4 + 16 + 64)
+    assert whatsapp.texts == ["oferta"]
+
+
 @pytest.mark.parametrize("word", ["STOP", " baja. "])
 async def test_stop_ends_the_conversation_and_marketing_until_start(api, whatsapp, word):
     whatsapp.templates = [template("oferta", "Hola")]

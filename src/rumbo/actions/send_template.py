@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from rumbo.engine.action import Issue, Preset
 from rumbo.engine.chat import ChatAction, check_length, write
@@ -13,6 +13,24 @@ from rumbo.engine.templates import Template
 
 _LIMITS = {"header": 60, "body": 1_024, "button": 2_000}
 _MEDIA = ("image", "video", "document")
+
+
+def _spelt(pattern: str, advice: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text.strip()):
+            raise ValueError(advice)
+        return text.strip()
+
+    return AfterValidator(check)
+
+
+TemplateName = Annotated[
+    str,
+    _spelt(r"[a-z0-9_]{1,512}", "Give a template's name: small letters, digits and underscores."),
+]
+LanguageCode = Annotated[
+    str, _spelt(r"[a-z]{2,3}(_[A-Za-z]{2,4})?", "Give a language code, such as es or es_MX.")
+]
 
 
 class Parameter(Model):
@@ -82,10 +100,8 @@ class SendTemplate(ChatAction):
         )
     ]
 
-    template_name: Annotated[
-        str, Field(pattern=r"^[a-z0-9_]+$", max_length=512), widget("whatsapp-template")
-    ]
-    language_code: str = Field(pattern=r"^[a-z]{2,3}(_[A-Za-z]{2,4})?$")
+    template_name: Annotated[TemplateName, widget("whatsapp-template")]
+    language_code: LanguageCode
     """As the template was approved: es is not es_MX."""
     components: Annotated[list[Component], widget("whatsapp-variables")] = Field([], max_length=12)
     """The values of the template's variables."""

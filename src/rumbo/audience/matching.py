@@ -8,6 +8,9 @@ from rumbo.audience.subscribers import find_subscribers
 from rumbo.db.runtime import Tx
 from rumbo.engine.phones import emails_in, phones_in, spellings
 
+STRANGER = "chat:"
+"""Begins the external id of someone who is known only from a chat."""
+
 
 async def find_by_phone(tx: Tx, phones: Collection[str]) -> dict[str, set[int]]:
     """Everyone who has each number, in any of its spellings."""
@@ -34,6 +37,12 @@ async def match_subscribers(tx: Tx, clues: Sequence[Mapping[str, str]]) -> list[
     by_id = await find_subscribers(tx, {clue.get("external_id", "") for clue in clues})
     by_email = await _owners(tx, "email_key", set().union(*emails))
     by_phone = await find_by_phone(tx, set().union(*phones))
+    # A stranger who has a known subscriber's number is that person, and only awaits merging.
+    twins = await tx.write(
+        "SELECT id FROM subscribers WHERE id = ANY($1) AND starts_with(external_id, $2)",
+        *([(id,) for ids in by_phone.values() if len(ids) > 1 for id in ids], STRANGER),
+    )
+    by_phone = {phone: ids - {id for (id,) in twins} or ids for phone, ids in by_phone.items()}
     matches = []
     for clue, own_emails, own_phones in zip(clues, emails, phones, strict=True):
         with_email = {id for email in own_emails for id in by_email[email]}

@@ -1,11 +1,18 @@
 """Which subscriber wrote: by WhatsApp's user id, and by phone in any of its spellings."""
 
-from collections.abc import Sequence
+import secrets
+from collections.abc import Mapping, Sequence
 from functools import partial
 
-from rumbo.audience.matching import find_by_phone
+from rumbo.audience.matching import STRANGER, find_by_phone
 from rumbo.audience.merging import merge_subscribers
-from rumbo.audience.subscribers import load_subscribers, save_subscribers, store_changes
+from rumbo.audience.subscribers import (
+    find_subscribers,
+    load_subscribers,
+    save_subscribers,
+    store_changes,
+    subscribers_changed,
+)
 from rumbo.conversations.incoming import Incoming
 from rumbo.crm.standings import Standing, save_standings
 from rumbo.db.runtime import Tx
@@ -14,9 +21,6 @@ from rumbo.engine.model import Json
 from rumbo.engine.phones import spellings
 from rumbo.engine.subscriber import SubscriberChanged
 from rumbo.providers.base import Sent
-
-# Begins the external id of someone who is known only from a chat.
-_STRANGER = "chat:"
 
 
 def _aliases(message: Incoming) -> list[str]:
@@ -65,17 +69,24 @@ async def _add_strangers(tx: Tx, messages: Sequence[Incoming], owners: dict[str,
         if known.isdisjoint(aliases):
             strangers[aliases[0]] = message
         known.update(aliases)
-    if strangers:
-        ids = await save_subscribers(
-            tx, [(_STRANGER + alias, partial(_introduce, m)) for alias, m in strangers.items()]
-        )
-        owners.update({alias: {ids[_STRANGER + alias]} for alias in strangers})
-        await save_standings(tx, {id: Standing(is_lead=True) for id in ids.values()})
+    if not strangers:
+        return
+    # Whoever had this number before keeps the external id that was made from it.
+    taken = await find_subscribers(tx, [STRANGER + alias for alias in strangers])
+    names = {
+        alias: f"{name}-{secrets.token_hex(3)}" if (name := STRANGER + alias) in taken else name
+        for alias in strangers
+    }
+    ids = await save_subscribers(
+        tx, [(names[alias], partial(_introduce, m)) for alias, m in strangers.items()]
+    )
+    owners.update({alias: {ids[name]} for alias, name in names.items()})
+    await save_standings(tx, {id: Standing(is_lead=True) for id in ids.values()})
 
 
 def _introduce(message: Incoming, subscriber: Json) -> Json:
     phone = message.phone and spellings(message.phone)[0]
-    return {**subscriber, "name": subscriber["name"] or message.name, "phone": phone}
+    return {**subscriber, "name": message.name, "phone": phone}
 
 
 async def _choose(tx: Tx, ids: set[int], merged: dict[int, int]) -> int:
@@ -87,7 +98,7 @@ async def _choose(tx: Tx, ids: set[int], merged: dict[int, int]) -> int:
                      WHERE subscriber_id = s.id AND channel IN ('whatsapp', 'sms')) DESC NULLS LAST,
                  id
         """,
-        *(list(ids), _STRANGER),
+        *(list(ids), STRANGER),
     )
     chosen: int = first["id"]
     for id, is_stranger in others:
@@ -106,7 +117,14 @@ async def _learn_phones(tx: Tx, phones: dict[str, Incoming]) -> set[str]:
         has_moved = message.new_phone and phone == spellings(message.new_phone)[0]
         if has_moved or not before["phone"]:
             changes[message.subscriber_id] = SubscriberChanged(before, {**before, "phone": phone})
+    # WhatsApp itself says that they are the same person, so their user ids still hold.
+    user_ids = await tx.write(
+        "SELECT alias, subscriber_id FROM chat_aliases"
+        " WHERE subscriber_id = ANY($1) AND NOT starts_with(alias, '+')",
+        [(id,) for id in changes],
+    )
     await store_changes(tx, changes)
+    await _save_aliases(tx, {row["alias"]: row["subscriber_id"] for row in user_ids})
     held = subscribers | {id: change.after for id, change in changes.items()}
     return phones.keys() - {subscriber["phone"] for subscriber in held.values()}
 
@@ -119,6 +137,20 @@ async def _save_aliases(tx: Tx, aliases: dict[str, int]) -> None:
         ON CONFLICT (project_id, alias) DO UPDATE SET subscriber_id = excluded.subscriber_id
         """,
         sorted(aliases.items()),
+    )
+
+
+@subscribers_changed.listen
+async def _forget_the_old_number(tx: Tx, changes: Mapping[int, SubscriberChanged]) -> None:
+    """It may have been a wrong one, whose owner must not go on being taken for the subscriber."""
+    await tx.write(
+        "DELETE FROM chat_aliases WHERE subscriber_id = ANY($1)",
+        [
+            (id,)
+            for id, change in changes.items()
+            if change.before and (old := change.before["phone"])
+            if old != change.after["phone"] and change.after["phone"] not in spellings(old)
+        ],
     )
 
 

@@ -8,6 +8,8 @@ from rumbo.providers.base import Broken, Outcome, Rejected, Retry, Throttled
 _PASSING = {1, 2, 131000, 131016, 133004}
 _THROTTLED = {4, 80007, 130429, 131057}
 _PAIR_RATE = 131056
+# By the try that was refused, as Meta advises.
+_PAIR_WAITS = {tries: timedelta(seconds=4 ** (tries - 1)) for tries in range(1, 5)}
 _BROKEN = {
     **dict.fromkeys((0, 190), "The access token has expired or is not valid"),
     **dict.fromkeys((3, 10, 131005, *range(200, 300)), "The access token lacks a permission"),
@@ -55,6 +57,8 @@ def judge(error: Json, status: int, after: timedelta | None) -> Outcome:
     if code in _THROTTLED:
         return Throttled(reason, after, code=status)
     # The pair rate is about one contact, so the others must not wait for it.
-    if code in _PASSING or code == _PAIR_RATE:
+    if code == _PAIR_RATE:
+        return Retry(reason, after, schedule=_PAIR_WAITS.get, code=status)
+    if code in _PASSING:
         return Retry(reason, after, code=status)
     return Rejected(reason, code=status)

@@ -96,6 +96,9 @@ def _message(message: Json, contacts: dict[str, Json]) -> Notice | None:
     if not (phone or user_id):
         return None
     text, button_id = _text_of(kind, content)
+    if kind == "interactive" and "call_permission_reply" in (content or {}):
+        # A setting was changed; nothing was said.
+        kind = "system"
     return WhatsAppMessage(
         key=str(message["id"]),
         provider_id=str(message["id"]),
@@ -118,6 +121,11 @@ def _text_of(kind: str, content: object) -> tuple[str | None, str | None]:
     match kind, content:
         case "interactive", {"button_reply": dict(choice)} | {"list_reply": dict(choice)}:
             return choice.get("title"), choice.get("id")
+        case "interactive", {"nfm_reply": dict(form)}:
+            return form.get("response_json"), None
+        case "order", {"product_items": list(items)} as order:
+            lines = (f"{one.get('quantity')} x {one.get('product_retailer_id')}" for one in items)
+            return "\n".join(filter(None, (order.get("text"), *lines))), None
         case "button", dict(button):
             return button.get("text"), button.get("payload") or button.get("text")
         case "location", dict(place):
