@@ -20,6 +20,12 @@ async def subjects(api, who):
     return [one.get("subject") or one["title"] for one in await api.messages(subscriber=who)]
 
 
+async def day_that_is_read_next(api):
+    """Two days before the one on which 09:00 next comes in Guatemala."""
+    now = datetime.fromisoformat((await api.get("/clock"))["now"])
+    return str((now + timedelta(hours=24 - 15) - timedelta(days=2)).date())
+
+
 async def test_a_template_never_replaces_a_workflow(api):
     await api.put("/workflows/mine", workflow(say("Hola")))
     await api.post("/workflow-templates/welcome-series/drafts", {"key": "mine"}, expect=409)
@@ -48,9 +54,7 @@ async def test_welcome_and_assign(api, whatsapp):
 
 async def test_invoice_follow_up_reaches_each_invoices_own_customer_once(api, whatsapp, zauru):
     whatsapp.templates = [template("seguimiento_factura", "Hola {{1}}, factura {{2}}")]
-    now = datetime.fromisoformat((await api.get("/clock"))["now"])
-    # The day on which 09:00 next comes in Guatemala.
-    day = str((now + timedelta(hours=24 - 15) - timedelta(days=2)).date())
+    day = await day_that_is_read_next(api)
     rows = [
         invoice(1, day, phone="5555-0101"),
         invoice(2, day, email="Beto@Example.com"),
@@ -79,6 +83,42 @@ async def test_invoice_follow_up_reaches_each_invoices_own_customer_once(api, wh
     assert [run["context"]["zauru"]["recent"]["count"] for run in runs] == [5, 5]
     for run in await api.items("/runs", workflow="invoice-follow-up-customer"):
         assert "zauru" not in run["context"]
+
+
+async def test_invoice_follow_up_goes_past_a_hundred_invoices(api, zauru):
+    day = await day_that_is_read_next(api)
+    await zauru.connect(
+        api, [invoice(n, day, email=f"p{n - 1}@example.com") for n in range(1, 206)]
+    )
+    await api.add_people(205)
+    await install(api, "invoice-follow-up")
+    await api.advance(days=1, seconds=5)
+    runs = await api.items("/runs", workflow="invoice-follow-up-customer")
+    assert sorted(run["context"]["item"]["id"] for run in runs) == list(range(1, 206))
+
+
+async def test_a_lead_who_was_later_imported_as_a_customer_is_followed_up(api, whatsapp, zauru):
+    await zauru.connect(api, [invoice(1, await day_that_is_read_next(api), phone="5555-0101")])
+    await whatsapp.say("Hola")
+    await api.put("/subscribers/ana", {"phone": "+50255550101"})
+    await install(api, "invoice-follow-up")
+    await api.advance(days=1)
+    [run] = await api.items("/runs", workflow="invoice-follow-up-customer")
+    assert run["subscriber"] == "ana"
+
+
+async def test_switching_off_the_customers_workflow_holds_the_follow_up(api, zauru):
+    await zauru.connect(api, [invoice(1, await day_that_is_read_next(api), phone="5555-0101")])
+    await api.put("/subscribers/ana", {"phone": "+50255550101"})
+    await install(api, "invoice-follow-up")
+    await api.post("/workflows/invoice-follow-up-customer/disable")
+    await api.advance(days=1)
+    [run] = await api.items("/runs")
+    assert "switched off" in run["error"]
+    await api.post("/workflows/invoice-follow-up-customer/enable")
+    await api.post(f"/runs/{run['id']}/retry")
+    await api.settle()
+    assert len(await api.items("/runs", workflow="invoice-follow-up-customer")) == 1
 
 
 async def _with_any_date(api):

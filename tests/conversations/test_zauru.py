@@ -103,3 +103,22 @@ async def test_one_projects_trouble_delays_no_other(api, new_project, zauru):
     assert not stuck.done()
     release.set()
     assert await stuck == ["F-1"]
+
+
+async def test_a_test_project_with_no_connector_reads_records(api, zauru):
+    async def save(number, **fields):
+        await api.put(f"/objects/zauru_invoice/records/{number}", {"fields": fields})
+
+    await save("F-1", total=0.1, date="2020-01-10", paid=True)
+    await save("F-2", total="0.2", customer_phone="5555-0101")
+    await save("F-3", voided=True)
+    [run] = await read(api)
+    assert run["context"]["zauru"]["invoices"]["total"] == 0.3
+    assert await numbers(api, status="paid") == ["F-1"]
+    assert await numbers(api, date_mode="last_days") == ["F-2"]
+    await api.put("/subscribers/ana", {"phone": "+50255550101"})
+    assert await numbers(api, audience={"all": True}, customer="subscriber") == ["F-2"]
+    await save("F-3", total="a lot")
+    assert "'F-3', total" in (await read(api))[0]["error"]
+    await zauru.connect(api, [invoice(9, DAY)])
+    assert await numbers(api) == ["F-9"]

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from rumbo.engine.action import Action, Issue, Preset
-from rumbo.engine.fan_out import Item, StartEach, WorkflowKey
+from rumbo.engine.fan_out import NOT_LIVE, Item, StartEach, WorkflowKey
 from rumbo.engine.given import Given
 from rumbo.engine.model import Json, Model
 from rumbo.engine.paths import Path
@@ -57,8 +57,9 @@ class ForEach(Action):
 
     def check(self, world: World) -> Iterable[Issue]:
         if world.catalog["workflow"].get(self.workflow) is False:
-            message = f"The workflow '{self.workflow}' has not been published yet."
-            yield Issue(field="workflow", message=message, severity="warning")
+            yield Issue(
+                field="workflow", message=NOT_LIVE.format(self.workflow), severity="warning"
+            )
 
     def _items(self, turn: Turn) -> list[Item]:
         values = self.items.read(turn.context)

@@ -74,6 +74,8 @@ class ReadInvoices(SendingAction):
     customer: Literal["subscriber"] | None = None
     """Only the invoices whose customer has the subscriber's email or phone."""
     limit: int = Field(50, ge=1, le=100)
+    next_page: bool = False
+    """In a loop, go on after the invoices that the run last read under this output_key."""
     output_key: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=100)] = (
         "invoices"
     )
@@ -108,6 +110,11 @@ class ReadInvoices(SendingAction):
             query["customer"] = {name: turn.subscriber[name] for name in ("email", "phone")}
             if not any(query["customer"].values()):
                 return self._keep(turn, {})
+        earlier = turn.context.get("zauru", {}).get(self.output_key)
+        if self.next_page and earlier:
+            if not earlier["has_more"]:
+                return self._keep(turn, {})
+            query["before"] = earlier["items"][-1]["id"]
         read = self.draft(turn, query)
         read.awaited, read.lifetime = turn.run.sequence, _LIFETIME
         turn.effects.append(read)

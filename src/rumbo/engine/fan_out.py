@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from rumbo.engine.model import Json, Reference
 
+NOT_LIVE = "The workflow '{}' is not published, or is switched off."
+
 
 class WorkflowKey(Reference):
     kind = "workflow"

@@ -20,12 +20,11 @@ from rumbo.providers.network import Network, Response, Unreachable, WebAddress
 SECONDS = 15
 _RENEW_WITHIN = timedelta(hours=24)
 _FIELDS = "id invoice_number date total paid voided currency_id payee { id name email phone }"
-# Sales orders share the table, and are not issued.
-_STATUSES = {
-    "emitted": "issued: {_eq: true}, voided: {_eq: false}",
-    "paid": "issued: {_eq: true}, voided: {_eq: false}, paid: {_eq: true}",
-    "unpaid": "issued: {_eq: true}, voided: {_eq: false}, paid: {_eq: false}",
-    "voided": "issued: {_eq: true}, voided: {_eq: true}",
+STATUSES = {
+    "emitted": {"voided": False},
+    "paid": {"voided": False, "paid": True},
+    "unpaid": {"voided": False, "paid": False},
+    "voided": {"voided": True},
 }
 
 
@@ -93,15 +92,15 @@ class Zauru(Provider):
     async def _invoices(self, network: Network, wanted: Json) -> Json:
         customer, limit = wanted.get("customer"), wanted["limit"]
         found: list[Json] = []
-        before = None
+        before = wanted.get("before")
         while len(found) <= limit:
             # One more than the limit tells whether there are others.
             rows = await self._query(network, _query(wanted, before, limit + 1))
-            found += [row for row in rows if not customer or _is_theirs(row, customer)]
+            found += [one for one in map(_invoice, rows) if belongs_to(one, customer)]
             if len(rows) <= limit:
                 break
             before = int(rows[-1]["id"])
-        return {"invoices": list(map(_invoice, found[:limit])), "has_more": len(found) > limit}
+        return page_of(found, limit)
 
     async def _query(self, network: Network, query: str) -> list[Json]:
         key = (self.base_url, self.email, self.api_key.get_secret_value())
@@ -120,7 +119,7 @@ class Zauru(Provider):
                 return
             headers = {
                 "X-User-Email": self.email,
-                "X-User-Token": self.api_key.get_secret_value(),
+                "X-User-Token": self.api_key.get_secret_value().strip(),
                 "Accept": "application/json",
                 "Content-Type": "application/json",
             }
@@ -155,32 +154,41 @@ def _json_of(answer: Response) -> Any:
     return orjson.loads(answer.body)
 
 
-def _text(value: str) -> str:
+def _literal(value: object) -> str:
     return orjson.dumps(value).decode()
 
 
 def _query(wanted: Json, before: int | None, limit: int) -> str:
-    where = [_STATUSES[wanted["status"]]]
+    # Sales orders share the table, and are not issued.
+    flags = {"issued": True, **STATUSES[wanted["status"]]}
+    where = [f"{name}: {{_eq: {_literal(value)}}}" for name, value in flags.items()]
     if dates := wanted["dates"]:
-        where.append(f"date: {{_gte: {_text(dates[0])}, _lte: {_text(dates[1])}}}")
+        where.append(f"date: {{_gte: {_literal(dates[0])}, _lte: {_literal(dates[1])}}}")
     if before:
-        where.append(f"id: {{_lt: {before}}}")
+        where.append(f"id: {{_lt: {int(before)}}}")
     if customer := wanted.get("customer"):
-        # Zauru's fields are free text, so this only narrows the search; `_is_theirs` decides.
+        # Zauru's fields are free text, so this only narrows the search; `belongs_to` decides.
         patterns = {"email": customer["email"], "phone": "%".join((customer["phone"] or "")[-7:])}
-        options = (f"{{{n}: {{_ilike: {_text(f'%{p}%')}}}}}" for n, p in patterns.items() if p)
+        options = (f"{{{n}: {{_ilike: {_literal(f'%{p}%')}}}}}" for n, p in patterns.items() if p)
         where.append(f"payee: {{_or: [{', '.join(options)}]}}")
     arguments = f"where: {{{', '.join(where)}}}, order_by: {{id: desc}}, limit: {limit}"
     return f"{{ invoices({arguments}) {{ {_FIELDS} }} }}"
 
 
-def _is_theirs(row: Json, customer: Json) -> bool:
-    payee, email, phone = row["payee"] or {}, customer["email"], customer["phone"]
-    if email and email.lower() in emails_in(payee.get("email") or ""):
+def belongs_to(invoice: Json, customer: Json | None) -> bool:
+    """With no customer, every invoice does."""
+    if customer is None:
+        return True
+    email, phone = customer["email"], customer["phone"]
+    if email and email.lower() in emails_in(invoice["customer_email"] or ""):
         return True
     return bool(phone) and spellings(phone)[0] in phones_in(
-        payee.get("phone") or "", country_of_phone(phone)
+        invoice["customer_phone"] or "", country_of_phone(phone)
     )
+
+
+def page_of(found: list[Json], limit: int) -> Json:
+    return {"invoices": found[:limit], "has_more": len(found) > limit}
 
 
 def _invoice(row: Json) -> Json:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from rumbo.audience.matching import match_subscribers
 from rumbo.db.runtime import Tx
-from rumbo.engine.fan_out import StartEach
+from rumbo.engine.fan_out import NOT_LIVE, StartEach
 from rumbo.engine.model import Json
 from rumbo.engine.run import Signal, Turn
 from rumbo.runs.effects import writes
@@ -22,9 +22,9 @@ _UNMATCHED_SHOWN = 100
 
 
 @catalog_source("workflow")
-async def _is_published(tx: Tx, keys: set[str]) -> dict[str, bool]:
+async def _is_live(tx: Tx, keys: set[str]) -> dict[str, bool]:
     rows = await tx.fetch(
-        "SELECT key, version_id IS NOT NULL FROM workflows"
+        "SELECT key, version_id IS NOT NULL AND enabled FROM workflows"
         " WHERE project_id = current_project() AND key = ANY($1)",
         list(keys),
     )
@@ -33,14 +33,14 @@ async def _is_published(tx: Tx, keys: set[str]) -> dict[str, bool]:
 
 @writes(StartEach)
 async def _start_each(tx: Tx, effects: list[tuple[Turn, StartEach]]) -> None:
-    published = await _is_published(tx, {effect.workflow for _, effect in effects})
+    live = await _is_live(tx, {effect.workflow for _, effect in effects})
     by_workflow = defaultdict(list)
     reports: list[tuple[Turn, StartEach, Json]] = []
     for turn, effect in effects:
         report: Json = {}
         reports.append((turn, effect, report))
-        if not published.get(effect.workflow):
-            report["error"] = f"The workflow '{effect.workflow}' is not published."
+        if not live.get(effect.workflow):
+            report["error"] = NOT_LIVE.format(effect.workflow)
         elif turn.context["trigger"].get("nesting", 0) >= _DEEPEST:
             report["error"] = f"Workflows may start one another at most {_DEEPEST} deep."
         else:

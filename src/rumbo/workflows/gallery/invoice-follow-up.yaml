@@ -1,7 +1,7 @@
 title: Invoice follow-up
-description: Each morning, writes once to the customer of every invoice that was issued two days before, up to 100 a day.
+description: Each morning, writes once to the customer of every invoice that was issued two days before.
 category: conversation
-needs: A Zauru connector, and an approved WhatsApp template with variables for the name and the invoice number.
+needs: A Zauru connector, your customers as subscribers, and an approved WhatsApp template with variables for the name and the invoice number.
 document:
   name: Seguimiento de factura
   trigger: {type: scheduled, cron: "0 9 * * *"}
@@ -9,7 +9,13 @@ document:
     - id: read
       actions:
         - action_type: zauru.read_invoices
-          config: {date_mode: days_ago, days_ago: 2, status: emitted, limit: 100, output_key: recent}
+          config:
+            date_mode: days_ago
+            days_ago: 2
+            status: emitted
+            limit: 100
+            next_page: true
+            output_key: recent
         - action_type: flow.condition
           config:
             conditions: [{field: zauru.recent.count, operator: gt, value: 0}]
@@ -23,8 +29,17 @@ document:
             workflow: customer
             match: {email: item.customer_email, phone: item.customer_phone}
             key: item.id
+        - action_type: flow.condition
+          config:
+            conditions: [{field: zauru.recent.has_more, operator: eq, value: true}]
+            on_true_step: more
+            on_false_step: done
+    - id: more
+      actions:
+        - action_type: flow.delay
+          config: {duration: 1, unit: seconds}
         - action_type: flow.goto_step
-          config: {target_step_id: done}
+          config: {target_step_id: read}
     - id: done
       actions:
         - action_type: flow.end
