@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 NPM := $(BIN)/python scripts/console.py
 
-.PHONY: console demo test lint bench
+.PHONY: console demo test lint bench chaos
 
 console: .venv/installed
 	@$(BIN)/python scripts/console.py
@@ -27,6 +27,9 @@ lint: .venv/installed
 
 bench: console
 	$(BIN)/python -m benchmarks $(ONLY)
+
+chaos: .venv/installed
+	$(BIN)/python -m benchmarks.chaos $(OPTIONS)
 
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Rumbo needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'

@@ -13,7 +13,7 @@ from pydantic import SecretStr
 
 from rumbo.app import create_app
 from rumbo.db.migrate import migrate
-from rumbo.db.runtime import Runtime
+from rumbo.db.runtime import UNAVAILABLE, Runtime
 from rumbo.errors import SetupError
 from rumbo.logs import log
 from rumbo.settings import Settings
@@ -79,7 +79,10 @@ async def serve(
                 tasks.create_task(_keep_a_worker(runtime))
             print(f"Rumbo is serving on {address}", flush=True)
             if when_ready:
-                await when_ready(runtime, address)
+                try:
+                    await when_ready(runtime, address)
+                except UNAVAILABLE as error:
+                    log.warning("lost the database while starting", error=repr(error))
 
 
 async def _keep_a_worker(runtime: Runtime) -> None:

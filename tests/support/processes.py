@@ -20,10 +20,11 @@ class Installation:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("RUMBO_")}
         own = {"RUMBO_DATA_DIR": str(folder / "data"), "RUMBO_ALLOWED_HOSTS": "127.0.0.1"}
         self.environment = inherited | own | environment
+        self.command = [sys.executable, "-m", "rumbo"]
         self.processes = []
 
     def run(self, *arguments):
-        command = [sys.executable, "-m", "rumbo", *arguments]
+        command = [*self.command, *arguments]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True)
 
     def create_project(self, *options):
@@ -35,7 +36,7 @@ class Installation:
         output = self.folder / f"output-{len(self.processes)}.txt"
         with output.open("w") as file:
             process = subprocess.Popen(
-                [sys.executable, "-m", "rumbo", *arguments],
+                [*self.command, *arguments],
                 env=self.environment,
                 stdout=file,
                 stderr=subprocess.STDOUT,
