@@ -180,3 +180,12 @@ async def test_an_incoming_webhook_starts_a_run(api):
     assert (await post(json={})).status_code == 404
     await api.post("/workflows/flow/disable")
     assert (await post(renewed, json={})).status_code == 409
+
+
+async def test_a_records_webhooks_can_be_put_in_order(api):
+    await api.publish(workflow(POST, trigger=on_record("order", *ALL)))
+    batch = {"records": [{"id": "1", "fields": {"n": n}} for n in range(3)], "delete": ["1"]}
+    await api.post("/objects/order/records/batch", batch)
+    by_time = {body["firedAt"]: (body["event"], body["data"]["n"]) for body in await bodies(api)}
+    in_order = [by_time[at] for at in sorted(by_time)]
+    assert in_order == [("insert", 0), ("update", 1), ("update", 2), ("delete", 2)]

@@ -159,3 +159,19 @@ async def test_rumbos_own_events_can_be_subscribed_to_and_do_not_echo(api, recei
         "email",
     )
     assert (await api.post("/webhook-subscriptions/log/test", {}))["would_fire"]
+
+
+async def test_a_form_warns_of_an_internal_address(api, receiver, runtime, monkeypatch):
+    monkeypatch.setattr(runtime.network.guard, "allowed", set())
+    rule = await api.put("/decision-rules/large", RULE | {"callback": {"url": receiver.url}})
+    hook = await api.put("/webhook-subscriptions/erp", subscription(receiver))
+    for saved, path in ((rule, "callback.url"), (hook, "endpoint.url")):
+        warning = saved["warnings"][-1]
+        assert (warning["path"], "RUMBO_ALLOWED_HOSTS" in warning["message"]) == (path, True)
+
+
+async def test_a_form_does_not_take_a_connector_whose_key_starts_like_its_own(api, receiver):
+    await api.put("/connectors/erp-payroll", receiver.connector())
+    await api.put("/webhook-subscriptions/erp", subscription(receiver))
+    taking = subscription(receiver, connector="erp-payroll")
+    await api.put("/webhook-subscriptions/erp", taking, expect=409)

@@ -380,3 +380,33 @@ async def test_the_n8n_recipe(api):
         first.state = second.state = "waiting"
         await api.advance(days=1)
         assert (first.branch, second.branch) == ("reject", "fallback")
+
+
+async def test_a_member_sees_only_the_tasks_that_concern_them(api):
+    dora, viewer = await sign_in(api, "manager"), await sign_in(api, "viewer")
+    for terms in ({}, {"assigned_role": "manager"}, {"assigned_member": dora.member.email}):
+        passed_on = await open_task(api, **terms)
+    await dora.post(f"/tasks/{passed_on['id']}/reassign", {"assigned_member": CRUZ})
+    await open_task(api, title="A raise", assigned_role="manager", assigned_member=ANA)
+    secret = await open_task(api, title="A raise", assigned_role="finance")
+    assert [task["title"] for task in await dora.items("/tasks")] == ["Approve it"] * 3
+    assert (await dora.get("/task-counts"))["open"] == 3
+    await dora.get(f"/tasks/{passed_on['id']}")
+    await dora.get(f"/tasks/{secret['id']}", expect=404)
+    assert len(await viewer.items("/tasks", view="open")) == 5
+
+
+async def test_a_title_prints_only_what_its_key_may_read(api):
+    await save(api, salary=90_000)
+    key = await api.post("/keys", {"name": "n8n", "kind": "restricted", "scopes": ["tasks:create"]})
+    about = {"object": "order", "record_id": "A-1"}
+    await api.post("/tasks", {"title": "{{ record.id }}", **about}, key=key["key"])
+    for title in ("{{ record.salary }}", "{{ record }}", "{% assign r = record %}{{ r.salary }}"):
+        await api.post("/tasks", {"title": title, **about}, key=key["key"], expect=403)
+
+
+async def test_administrators_are_asked_when_nobody_holds_the_role(api):
+    admin = await sign_in(api, "admin")
+    await open_task(api, due_in_minutes=1, escalate_after_minutes=0, escalate_to_role="director")
+    await api.advance(minutes=1)
+    assert await noticed(api) == [admin.member.email]

@@ -15,7 +15,15 @@ from rumbo.engine.project import World
 from rumbo.engine.records import ObjectName, record_of
 from rumbo.engine.run import ActionFailed, End, Goto, Ignore, Outcome, Signal, Turn, Wait
 from rumbo.engine.scalars import as_instant
-from rumbo.engine.tasks import MAX_DESCRIPTION, MAX_TITLE, URGENT, OpenTask, Terms
+from rumbo.engine.tasks import (
+    MAX_DESCRIPTION,
+    URGENT,
+    OpenTask,
+    Quote,
+    Terms,
+    one_line,
+    quote_record,
+)
 from rumbo.engine.templates import Template
 
 _FIELDS = ("id", "status", "outcome", "comment", "decided_by")
@@ -97,7 +105,7 @@ class CreateTask(Terms, _Question):
         turn.replace("task", {})
         for issue in self._check_connector(turn.world):
             raise ActionFailed(issue.message, always_pause=True)
-        title = " ".join(turn.render(self.title).split())
+        title = one_line(turn.render(self.title))
         if not title:
             raise ActionFailed("The task's title came out empty.")
         about = (self.object, self._short(turn, self.record_id)) if self.object else None
@@ -108,8 +116,9 @@ class CreateTask(Terms, _Question):
         )
         task = OpenTask(
             terms=self,
-            title=title[:MAX_TITLE],
+            title=title,
             description=(turn.render(self.description) or "")[:MAX_DESCRIPTION] or None,
+            quotes=self._quotes(turn.context, object, record_id),
             priority=URGENT if is_urgent else self.priority,
             due_at=self._due(turn),
             object=object,
@@ -124,6 +133,14 @@ class CreateTask(Terms, _Question):
         turn.effects.append(task)
         turn.replace("task", {"status": "pending"})
         return Wait(memo={"task": True})
+
+    def _quotes(self, context: Json, object: str | None, record_id: str | None) -> list[Quote]:
+        """None unless the task is about the run's record, and Rumbo holds that record."""
+        is_held = context["trigger"].get("event") in ("insert", "update", "task")
+        if not is_held or "record" not in context or record_of(context) != (object, record_id):
+            return []
+        printed = self.title.paths | (self.description.paths if self.description else set())
+        return quote_record(printed, context)
 
     def _short(self, turn: Turn, template: Template | None) -> str | None:
         text: str = (turn.render(template) or "").strip()

@@ -52,7 +52,7 @@ class SendWebhook(SendingAction):
                 "object": object,
                 "recordId": record_id,
                 "subscriptionId": str(turn.workflow_id),
-                "firedAt": rfc3339(turn.world.now),
+                "firedAt": trigger.get("saved_at") or rfc3339(turn.world.now),
                 "firedBy": trigger["actor"]["name"],
                 "data": self._data(context, object, record_id),
             }

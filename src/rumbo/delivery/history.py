@@ -7,7 +7,7 @@ from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery, load_contents
 from rumbo.engine.model import Json
 from rumbo.engine.templates import RenderError
 
-_TELLING_PARTS = ("subject", "title", "event", "text", "body")
+_TELLING_PARTS = ("subject", "title", "text", "body")
 
 
 async def load_messages(tx: Tx, ids: list[int]) -> dict[int, Json]:
@@ -28,8 +28,14 @@ async def load_messages(tx: Tx, ids: list[int]) -> dict[int, Json]:
 
 async def load_previews(tx: Tx, ids: list[int]) -> dict[int, str]:
     """A line for each, such as its subject."""
-    return {
-        id: str(telling[0])[:140]
-        for id, parts in (await load_messages(tx, ids)).items()
-        if (telling := [parts[name] for name in _TELLING_PARTS if parts.get(name)])
-    }
+    messages = await load_messages(tx, ids)
+    return {id: line[:140] for id, parts in messages.items() if (line := _preview(parts))}
+
+
+def _preview(parts: Json) -> str | None:
+    if "event" in parts:
+        body = parts.get("json") or {}
+        about = " ".join(filter(None, (parts.get("object"), body.get("recordId"))))
+        title = parts.get("task_id") and body["data"]["title"]
+        return " · ".join(filter(None, (parts["event"], title or about)))
+    return next((str(parts[name]) for name in _TELLING_PARTS if parts.get(name)), None)

@@ -1,10 +1,14 @@
 """Records of an app's own objects, as runs see them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
+from rumbo.engine.calendar import rfc3339
 from rumbo.engine.model import Json, Reference
+from rumbo.engine.paths import Parts, read
 from rumbo.engine.project import World
 
 SUBSCRIBER = "subscriber"
@@ -51,11 +55,23 @@ class RecordChange:
     previous: Json | None = None
     depth: int = 0
     """How many workflows in a row have led to it."""
+    at: datetime | None = None
+    """Later than that of the record's change before, so that receivers can order them."""
+
+    def touches(self, paths: Iterable[Parts]) -> bool:
+        """Whether it changes the value at one of these paths of the record."""
+        return any(read(self.fields, path) != read(self.previous, path) for path in paths)
 
     def context(self, trigger: Json) -> Json:
-        about = {"event": self.event, "object": self.object, "record_id": self.id}
-        own = {"depth": self.depth, "has_id_field": "id" in self.fields}
-        context = {"trigger": trigger | about | own, "record": {"id": self.id, **self.fields}}
+        about = {
+            "event": self.event,
+            "object": self.object,
+            "record_id": self.id,
+            "saved_at": self.at and rfc3339(self.at),
+            "depth": self.depth,
+            "has_id_field": "id" in self.fields,
+        }
+        context = {"trigger": trigger | about, "record": {"id": self.id, **self.fields}}
         if self.previous is not None:
             context["previous"] = {"id": self.id, **self.previous}
         return context
@@ -68,6 +84,12 @@ def record_of(context: Json) -> tuple[str, str] | None:
         return trigger["object"], trigger["record_id"]
     subscriber = context.get("subscriber")
     return (SUBSCRIBER, subscriber["external_id"]) if subscriber else None
+
+
+def record_paths(paths: Iterable[Parts], namespace: str = "record") -> list[Parts]:
+    """Those that read a field of the record, other than its id."""
+    fields = (path for path in paths if path[0] == namespace and path[1:] not in ((), ("id",)))
+    return sorted(fields, key=str)
 
 
 def fields_of(context: Json) -> Json:

@@ -1,6 +1,6 @@
 """What a task asks, of whom and until when. The API and `task.create` share these terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal, Self
@@ -10,7 +10,9 @@ from pydantic import AliasChoices, BeforeValidator, Field, field_validator, mode
 from rumbo.engine.action import Issue
 from rumbo.engine.members import Member, MemberEmail
 from rumbo.engine.model import Json, Key, Marked, Model, Name, widget
+from rumbo.engine.paths import Parts, dotted, read
 from rumbo.engine.project import Catalog
+from rumbo.engine.records import record_paths
 from rumbo.errors import did_you_mean
 
 UNDO_WINDOW = timedelta(seconds=60)
@@ -26,7 +28,9 @@ def _priority(value: Any) -> Any:
 
 
 Priority = Annotated[Literal[0, 1, 2], BeforeValidator(_priority), widget("priority")]
-Minutes = Annotated[float, Field(ge=0, le=5_000_000)]
+Minutes = Annotated[float, Field(ge=0, le=5_000_000), widget("minutes")]
+# A path inside a record, and the value that a question printed for it.
+Quote = tuple[Parts, Any]
 
 
 class Role(Marked):
@@ -60,8 +64,8 @@ class Terms(Assignee):
     require_comment: bool = False
     priority: Priority = 0
     """0 is normal, 1 high and 2 urgent."""
-    due_in_minutes: Minutes | None = None
-    escalate_after_minutes: Minutes | None = None
+    due_in_minutes: Minutes | None = Field(None, title="Due in")
+    escalate_after_minutes: Minutes | None = Field(None, title="Escalate after")
     """This long after the due date it escalates, or expires if it names nobody to escalate to."""
     escalate_to_role: Role | None = None
     escalate_to_member: MemberEmail | None = None
@@ -124,6 +128,21 @@ def deadline(due_at: datetime | None, escalate_after_minutes: float | None) -> d
     return due_at + timedelta(minutes=escalate_after_minutes)
 
 
+def one_line(title: str) -> str:
+    return " ".join(title.split())[:MAX_TITLE]
+
+
+def quote_record(paths: Iterable[Parts], context: Json) -> list[Quote]:
+    return [(path[1:], read(context, path)) for path in record_paths(paths)]
+
+
+def changes_since(quotes: Iterable[Quote], fields: Json) -> Json | None:
+    """What a question says of its record that is no longer so."""
+    compared = ((path, before, read(fields, path)) for path, before in quotes)
+    changes = {dotted(path): {"before": a, "after": b} for path, a, b in compared if a != b}
+    return changes or None
+
+
 @dataclass(slots=True, kw_only=True)
 class OpenTask:
     """The effect of opening a task, with its templates rendered."""
@@ -131,6 +150,7 @@ class OpenTask:
     terms: Terms
     title: str
     description: str | None
+    quotes: list[Quote]
     priority: int
     due_at: datetime | None
     object: str | None

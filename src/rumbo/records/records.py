@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from rumbo.audience.subscribers import find_subscribers, load_subscribers
 from rumbo.db.runtime import Tx, dumps
@@ -28,6 +29,11 @@ class Save:
     depth: int = 0
 
 
+def _instant_after(tx: Tx, last: datetime | None) -> datetime:
+    """A transaction may have waited for the record's lock, or save the same record twice."""
+    return max(tx.now, last + timedelta(milliseconds=1)) if last else tx.now
+
+
 async def save_records(tx: Tx, object: str, saves: Sequence[Save]) -> None:
     """Applies the saves in order, and starts the workflows that they match."""
     external = await ensure_object(tx, object)
@@ -41,10 +47,12 @@ async def save_records(tx: Tx, object: str, saves: Sequence[Save]) -> None:
 
 async def _store(tx: Tx, object: str, saves: Sequence[Save]) -> list[RecordChange]:
     rows = await tx.fetch(
-        f"SELECT key, id, fields FROM records WHERE {_NAMED} ORDER BY key FOR NO KEY UPDATE",
+        f"SELECT key, id, fields, updated_at FROM records WHERE {_NAMED}"
+        " ORDER BY key FOR NO KEY UPDATE",
         *(object, list({save.id for save in saves})),
     )
-    latest = {key: fields for key, _, fields in rows}
+    latest = {row["key"]: row["fields"] for row in rows}
+    saved_at = {row["key"]: row["updated_at"] for row in rows}
     changes = []
     for save in saves:
         before = latest.get(save.id)
@@ -53,23 +61,24 @@ async def _store(tx: Tx, object: str, saves: Sequence[Save]) -> list[RecordChang
         except ValueError as error:
             raise Invalid.at("fields", f"Record '{save.id}' is too large. {error}") from None
         event = save.event or ("insert" if before is None else "update")
-        changes.append(RecordChange(object, save.id, event, after, before, save.depth))
+        at = saved_at[save.id] = _instant_after(tx, saved_at.get(save.id))
+        changes.append(RecordChange(object, save.id, event, after, before, save.depth, at))
 
     await tx.write(
-        "UPDATE records r SET fields = new.fields::json, updated_at = $3"
-        " FROM unnest($1::bigint[], $2::text[]) AS new (id, fields)"
+        "UPDATE records r SET fields = new.fields::json, updated_at = new.at"
+        " FROM unnest($1::bigint[], $2::text[], $3::timestamptz[]) AS new (id, fields, at)"
         " WHERE r.id = new.id AND r.id = ANY($1)",
-        [(id, dumps(latest[key])) for key, id, _ in rows],
-        tx.now,
+        [(id, dumps(latest[key]), saved_at[key]) for key, id, *_ in rows],
     )
     new = latest.keys() - {row["key"] for row in rows}
     inserted = await tx.write(
         """
         INSERT INTO records (key, fields, object, created_at, updated_at)
-        SELECT key, fields::json, $3, $4, $4 FROM unnest($1::text[], $2::text[]) new (key, fields)
+        SELECT key, fields::json, $4, $5, at
+        FROM unnest($1::text[], $2::text[], $3::timestamptz[]) new (key, fields, at)
         ON CONFLICT DO NOTHING RETURNING key
         """,
-        [(key, dumps(latest[key])) for key in sorted(new)],
+        [(key, dumps(latest[key]), saved_at[key]) for key in sorted(new)],
         *(object, tx.now),
     )
     # Another transaction has created these in the meantime, so here they are updates.
@@ -85,14 +94,17 @@ async def delete_records(tx: Tx, object: str, ids: Collection[str]) -> int:
         f"""
         DELETE FROM records WHERE id = ANY(ARRAY(
             SELECT id FROM records WHERE {_NAMED} ORDER BY key FOR UPDATE
-        )) RETURNING key, fields
+        )) RETURNING key, fields, updated_at
         """,
         *(object, list(ids)),
     )
-    last: dict[str, Json] = {row["key"]: row["fields"] for row in rows}
+    last = {key: (fields, at) for key, fields, at in rows}
     if len(last) < len(ids) and (await load_objects(tx, {object}))[object]["external"]:
-        last = {id: {} for id in ids}
-    changes = [RecordChange(object, id, "delete", fields, fields) for id, fields in last.items()]
+        last = dict.fromkeys(ids, ({}, None)) | last
+    changes = [
+        RecordChange(object, id, "delete", fields, fields, at=_instant_after(tx, at))
+        for id, (fields, at) in last.items()
+    ]
     await start_on_changes(tx, object, changes)
     return len(changes)
 

@@ -12,10 +12,10 @@ from rumbo.audience.subscribers import save_subscribers
 from rumbo.db.runtime import Tx
 from rumbo.engine.model import Key, Model, Name, example
 from rumbo.engine.records import SUBSCRIBER
-from rumbo.errors import Forbidden, Invalid, NotFound, faults_of
+from rumbo.errors import Invalid, NotFound, faults_of
 from rumbo.records import objects, records
 from rumbo.records.records import Save
-from rumbo.web.access import caller_of, requires
+from rumbo.web.access import require_scope, requires
 from rumbo.web.paging import Answer, Page, Paging
 from rumbo.web.permissions import permission
 from rumbo.web.routing import api_router
@@ -100,16 +100,11 @@ def _act_as(tx: Tx, actor: str | None) -> None:
         tx.actor = replace(tx.actor, name=actor)
 
 
-def _guard_subscribers(object: str, request: Request, scope: str) -> None:
-    if object == SUBSCRIBER and scope not in caller_of(request).permissions:
-        raise Forbidden(f"This needs the scope {scope}.")
-
-
 async def _save(tx: Tx, request: Request, object: str, saves: Sequence[Save]) -> None:
-    _guard_subscribers(object, request, "subscribers:write")
     if object != SUBSCRIBER:
         await records.save_records(tx, object, saves)
         return
+    require_scope(request, "subscribers:write")
     try:
         edits = [(save.id, Profile.model_validate(save.fields).applied_to) for save in saves]
     except ValidationError as error:
@@ -170,7 +165,8 @@ async def _describe(tx: Tx, object: str, record_id: str) -> Record:
 
 @router.get("/objects/{object}/records/{record_id}")
 async def get_record(tx: Reading, request: Request, object: str, record_id: Name) -> Record:
-    _guard_subscribers(object, request, "subscribers:read")
+    if object == SUBSCRIBER:
+        require_scope(request, "subscribers:read")
     return await _describe(tx, object, record_id)
 
 

@@ -8,19 +8,18 @@ from rumbo.delivery.outbox import queue_messages
 from rumbo.engine.messages import Send
 from rumbo.engine.model import Json, Key, example
 from rumbo.errors import Conflict, Invalid
+from rumbo.records.endpoints import load_endpoint, save_endpoint
 from rumbo.records.short_forms import (
     READ_RULES,
     WRITE_RULES,
     Form,
     FormKind,
-    RecordTrial,
     SavedForm,
     Stored,
-    load_endpoint,
-    try_out,
 )
+from rumbo.records.trials import RecordTrial, try_out
 from rumbo.records.triggering import OWN_EVENTS
-from rumbo.web.access import caller_of, requires
+from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Id, Page, Paging
 from rumbo.web.routing import api_router
 
@@ -91,9 +90,9 @@ async def list_subscriptions(
 @router.get("/webhook-subscriptions/{key}")
 async def get_subscription(tx: Reading, key: str) -> WebhookSubscription:
     form = await _SUBSCRIPTIONS.find(tx, key)
-    return WebhookSubscription(
-        **await _describe(tx, form), warnings=await _SUBSCRIPTIONS.warnings(tx, form)
-    )
+    described = await _describe(tx, form)
+    warnings = await _SUBSCRIPTIONS.warnings(tx, form, "endpoint", described["endpoint"])
+    return WebhookSubscription(**described, warnings=warnings)
 
 
 @router.put("/webhook-subscriptions/{key}")
@@ -103,8 +102,8 @@ async def save_subscription(
     """Publishes the workflow of that key, which is live at once."""
     connector = form.connector or key
     if form.endpoint is not None:
-        caller = caller_of(request)
-        await _SUBSCRIPTIONS.save_endpoint(tx, caller, key, connector, "endpoint", form.endpoint)
+        is_its_own = await _SUBSCRIPTIONS.owns(tx, key, connector)
+        await save_endpoint(tx, request, connector, "endpoint", form.endpoint, is_its_own)
     elif not form.connector and await load_endpoint(tx, connector) is None:
         raise Invalid.at("endpoint", "Give an endpoint with a url, or name a connector.")
     trigger = {"type": "record", "object": form.object} if form.object else {"type": OWN_EVENTS}

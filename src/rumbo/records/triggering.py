@@ -15,7 +15,8 @@ from rumbo.audience.subscribers import (
 from rumbo.db.runtime import Row, Tx
 from rumbo.engine.model import Json
 from rumbo.engine.paths import Path
-from rumbo.engine.records import MAX_DEPTH, SUBSCRIBER, RecordChange
+from rumbo.engine.program import Program
+from rumbo.engine.records import MAX_DEPTH, SUBSCRIBER, RecordChange, record_paths
 from rumbo.engine.subscriber import STORED_FIELDS, SubscriberChanged
 from rumbo.projects.projects import note_use
 from rumbo.runs.entry import Entry, trigger_context
@@ -57,15 +58,25 @@ async def start_on_changes(
     for listener in await find_listeners(tx, "record", [object]):
         trigger = listener.version.program.trigger
         assert isinstance(trigger, Record)
+        wanted = _counting(listener.version.program, trigger, changes)
         entries = [
-            entry_for(tx, "record", change, (people or {}).get(change.id))
-            for change in changes
-            if change.event in trigger.events
+            entry_for(tx, "record", change, (people or {}).get(change.id)) for change in wanted
         ]
         # A delete must not bring back someone who has been erased.
         create = changes[0].event != "delete"
         await name_subscribers(tx, trigger.subscriber, entries, create)
         await listener.enter(tx, entries)
+
+
+def _counting(
+    program: Program, trigger: Record, changes: Sequence[RecordChange]
+) -> list[RecordChange]:
+    changes = [change for change in changes if change.event in trigger.events]
+    if trigger.updates == "all":
+        return changes
+    read = [*record_paths(program.paths), *record_paths(program.paths, "previous")]
+    fields = [path[1:] for path in read]
+    return [one for one in changes if one.event != "update" or not fields or one.touches(fields)]
 
 
 async def name_subscribers(

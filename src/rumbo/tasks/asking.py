@@ -15,7 +15,7 @@ from rumbo.members.hidden import hidden
 from rumbo.members.members import load_members
 from rumbo.notices.notices import Notice, lapse_notices, post_notices
 from rumbo.tasks.tasks import Task
-from rumbo.tasks.wording import label_for, words_for
+from rumbo.tasks.wording import description_for, label_for, words_for
 from rumbo.web.links import make_token, public_url
 
 LINK_PURPOSE = "decide"
@@ -53,20 +53,21 @@ async def ask_assignees(tx: Tx, tasks: Sequence[Task]) -> None:
     notices, messages = [], []
     for task in tasks:
         email, whatsapp = _route(task, "email", routes), _route(task, "whatsapp", routes)
-        for member in members:
-            if is_assignee(member, task.assigned_role, task.assigned_member):
-                notices.append(_notice(task, member))
-                if email:
-                    messages.append(_email(tx, task, member, email.id))
-                if whatsapp and member.phone:
-                    messages.append(_whatsapp_opening(tx, task, member, whatsapp.id))
+        assignees = [m for m in members if is_assignee(m, task.assigned_role, task.assigned_member)]
+        # With nobody in the role, the task would otherwise wait unseen.
+        for member in assignees or [member for member in members if member.is_admin]:
+            notices.append(_notice(task, member))
+            if email:
+                messages.append(_email(tx, task, member, email.id))
+            if whatsapp and member.phone:
+                messages.append(_whatsapp_opening(tx, task, member, whatsapp.id))
     await post_notices(tx, notices)
     if messages:
         await queue_messages(tx, [(None, message) for message in messages])
 
 
 async def ask_again(tx: Tx, tasks: Sequence[Task]) -> None:
-    """For tasks that have changed hands."""
+    """For tasks that have changed hands, or whose record has changed."""
     await lapse_notices(tx, [task.subject for task in tasks])
     await ask_assignees(tx, tasks)
 
@@ -80,7 +81,7 @@ def _route(task: Task, channel: str, routes: dict[str, Route]) -> Route | None:
 
 def _notice(task: Task, member: Member) -> Notice:
     kind = "task.escalated" if task.escalated_at else "task.assigned"
-    message, link = (task.description or "")[:300], f"/tasks/{task.id}"
+    message, link = description_for(member, task)[:300], f"/tasks/{task.id}"
     return Notice(member.id, kind, task.title, message, link, task.subject, task.subscriber_id)
 
 
@@ -100,7 +101,7 @@ def options_for(task: Task, member: Member) -> list[Json]:
 def _email(tx: Tx, task: Task, member: Member, connector_id: int) -> Send:
     values = {
         "title": task.title,
-        "description": task.description or "",
+        "description": description_for(member, task),
         "options": options_for(task, member),
         "words": words_for(member),
     }
@@ -130,7 +131,8 @@ def _button_id(task: Task, member: Member, command: str) -> str:
 def whatsapp_question(tx: Tx, task: Task, member: Member, connector_id: int) -> Send:
     """With buttons or, where the options do not fit them, with the member's link."""
     options = options_for(task, member)
-    body = f"{words_for(member)['subject']}: {task.title}\n\n{task.description or ''}".strip()
+    heading = f"{words_for(member)['subject']}: {task.title}"
+    body = f"{heading}\n\n{description_for(member, task)}".strip()
     labels = {option["label"] for option in options if len(option["label"]) <= _LONGEST_BUTTON}
     if len(labels) < len(options) or len(options) > _MOST_BUTTONS:
         return whatsapp_link(tx, task, member, connector_id, body)

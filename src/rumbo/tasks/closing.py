@@ -13,13 +13,20 @@ from rumbo.errors import Conflict, Refusal
 from rumbo.logs import log
 from rumbo.notices.notices import lapse_notices
 from rumbo.records.own_events import announce_events
-from rumbo.records.records import load_fields
 from rumbo.runs.batch import runs_advanced
 from rumbo.runs.entry import Entry, enter, trigger_context
 from rumbo.runs.executions import create_execution, seal
 from rumbo.runs.signals import send_signals
 from rumbo.tasks.callbacks import queue_callbacks
-from rumbo.tasks.tasks import TASK_COLUMNS, Note, Task, add_to_log, as_tasks, store_tasks
+from rumbo.tasks.tasks import (
+    TASK_COLUMNS,
+    Note,
+    Task,
+    add_to_log,
+    as_tasks,
+    load_records,
+    store_tasks,
+)
 from rumbo.workflows.publishing import find_workflow, latest_version
 
 
@@ -91,10 +98,7 @@ async def _start(tx: Tx, key: str, tasks: Sequence[Task]) -> list[str | None]:
     if not workflow["enabled"]:
         raise Conflict(f"The workflow '{key}' is switched off.")
     version = await latest_version(tx, workflow)
-    records = {
-        object: await load_fields(tx, object, {t.record_id or "" for t in tasks})
-        for object in {task.object for task in tasks if task.object}
-    }
+    records = await load_records(tx, tasks)
     entries = [
         Entry(task.subscriber_id, _context(tx, task, records), task.subject) for task in tasks
     ]
@@ -104,14 +108,14 @@ async def _start(tx: Tx, key: str, tasks: Sequence[Task]) -> list[str | None]:
     return [e.refusal and f"The workflow '{key}' refused the entry: {e.refusal}." for e in entries]
 
 
-def _context(tx: Tx, task: Task, records: dict[str, dict[str, Json]]) -> Json:
+def _context(tx: Tx, task: Task, records: dict[int, Json]) -> Json:
     names = ("outcome", "comment", "object", "record_id", "correlation_id")
     data = {"task_id": str(task.id), **{name: getattr(task, name) for name in names}}
     trigger = trigger_context(tx, "task", data)
     trigger["actor"] = {"type": "member", "id": None, "name": task.decided_by}
     context = {"trigger": trigger}
     if task.object and task.record_id:
-        fields = records[task.object].get(task.record_id, {})
+        fields = records[task.id]
         context = RecordChange(task.object, task.record_id, "task", fields).context(trigger)
     return context | {"task": task.result()}
 

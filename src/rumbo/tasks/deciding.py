@@ -8,7 +8,7 @@ from rumbo.engine.tasks import UNDO_WINDOW, Assignee, is_assignee
 from rumbo.errors import Conflict, Forbidden, Invalid
 from rumbo.tasks.asking import ask_again
 from rumbo.tasks.closing import cancel_tasks
-from rumbo.tasks.tasks import Note, Task, add_to_log, find_task, store_tasks
+from rumbo.tasks.tasks import Note, Task, add_to_log, compare_with_records, find_task, store_tasks
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +78,8 @@ async def undo(tx: Tx, task_id: int, decider: Decider) -> Task:
         raise Conflict("There is no decision to undo: one can be undone only in its first minute.")
     if not decider.may_undo(task):
         raise Forbidden("Only whoever decided, or an administrator, can undo a decision.")
-    task.status, task.timer_at = "pending", task.deadline
-    task.outcome = task.comment = task.decided_by = task.decided_by_name = None
+    task.reopen()
+    await compare_with_records(tx, [task])
     await store_tasks(tx, [task])
     return task
 

@@ -12,7 +12,7 @@ from rumbo.members.members import member_by_id
 from rumbo.tasks.asking import LINK_PURPOSE, options_for
 from rumbo.tasks.deciding import Decider, can_be_undone, decide, undo
 from rumbo.tasks.tasks import find_task
-from rumbo.tasks.wording import label_for, words_for, words_in
+from rumbo.tasks.wording import changes_for, label_for, words_for, words_in
 from rumbo.web.bodies import read_form
 from rumbo.web.links import Expired, open_link
 from rumbo.web.pages import PublicPage
@@ -51,6 +51,7 @@ async def decision_page(request: Request, token: str) -> Response:
         member=member.name,
         task={"title": task.title, "description": task.description, "comment": task.comment}
         | {"decided_by_name": task.decided_by_name},
+        changes=changes_for(member, task),
         status=task.status,
         options=options_for(task, member),
         chosen=chosen,

@@ -41,11 +41,11 @@ _COLUMNS = {
     **dict.fromkeys(("subscriber_id", "execution_id", "run_id"), "bigint"),
 }
 _INSERT = f"""
-INSERT INTO tasks AS t (options, notify, {", ".join(_COLUMNS)}, created_at)
-SELECT options::json, notify::json, {", ".join(_COLUMNS)}, ${len(_COLUMNS) + 3}
-FROM unnest($1::text[], $2::text[],
-            {", ".join(f"${n}::{kind}[]" for n, kind in enumerate(_COLUMNS.values(), 3))})
-  AS new (options, notify, {", ".join(_COLUMNS)})
+INSERT INTO tasks AS t (options, notify, quotes, {", ".join(_COLUMNS)}, created_at)
+SELECT options::json, notify::json, quotes::json, {", ".join(_COLUMNS)}, ${len(_COLUMNS) + 4}
+FROM unnest($1::text[], $2::text[], $3::text[],
+            {", ".join(f"${n}::{kind}[]" for n, kind in enumerate(_COLUMNS.values(), 4))})
+  AS new (options, notify, quotes, {", ".join(_COLUMNS)})
 RETURNING {TASK_COLUMNS}
 """
 
@@ -64,6 +64,7 @@ async def open_tasks(
             (
                 dumps([option.model_dump() for option in terms.options]),
                 dumps(terms.notify),
+                dumps(new.quotes),
                 *(getattr(new, name) for name in _OF_THE_TASK),
                 *(getattr(terms, name) for name in _OF_ITS_TERMS),
                 deadline(new.due_at, terms.escalate_after_minutes),

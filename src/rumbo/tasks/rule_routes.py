@@ -8,19 +8,20 @@ from rumbo.db.runtime import Tx
 from rumbo.engine.model import Json, Key, example
 from rumbo.engine.records import RecordEvent
 from rumbo.engine.tasks import OpenTask, deadline
+from rumbo.records.endpoints import load_endpoint, save_endpoint
 from rumbo.records.short_forms import (
     READ_RULES,
     WRITE_RULES,
     Form,
     FormKind,
-    RecordTrial,
     SavedForm,
     Stored,
-    load_endpoint,
-    try_out,
+    callback_key,
 )
-from rumbo.tasks.routes import TaskOption
-from rumbo.web.access import caller_of, requires
+from rumbo.records.trials import RecordTrial, try_out
+from rumbo.tasks.answers import TaskOption
+from rumbo.triggers.record import Updates
+from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Page, Paging
 from rumbo.web.routing import api_router
 
@@ -44,6 +45,8 @@ class RuleForm(Form):
 
     object: Key
     events: list[RecordEvent] = Field(["insert", "update"], min_length=1)
+    updates: Updates = "relevant"
+    """An update asks again only if it changes a field that the rule reads, unless `all`."""
     task: dict[str, Any]
     """The config of `task.create`."""
     callback: dict[str, Any] | None = None
@@ -51,6 +54,7 @@ class RuleForm(Form):
 
 
 class DecisionRule(SavedForm):
+    updates: Updates
     task: dict[str, Any]
     callback: dict[str, Any] | None
     """The config of the task's `callback_connector`, with secrets masked."""
@@ -93,7 +97,9 @@ async def list_rules(tx: Reading, paging: Paging, object: str | None = None) -> 
 @router.get("/decision-rules/{key}")
 async def get_rule(tx: Reading, key: str) -> DecisionRule:
     form = await _RULES.find(tx, key)
-    return DecisionRule(**await _describe(tx, form), warnings=await _RULES.warnings(tx, form))
+    described = await _describe(tx, form)
+    warnings = await _RULES.warnings(tx, form, "callback", described["callback"])
+    return DecisionRule(**described, warnings=warnings)
 
 
 @router.put("/decision-rules/{key}")
@@ -101,12 +107,11 @@ async def save_rule(tx: Writing, request: Request, key: Key, form: RuleForm) -> 
     """Publishes the workflow of that key, which is live at once."""
     config = form.task
     if form.callback is not None:
-        connector = str(config.get("callback_connector") or f"{key[:90]}-callback")
-        await _RULES.save_endpoint(
-            tx, caller_of(request), key, connector, "callback", form.callback
-        )
+        connector = str(config.get("callback_connector") or callback_key(key))
+        is_its_own = await _RULES.owns(tx, key, connector)
+        await save_endpoint(tx, request, connector, "callback", form.callback, is_its_own)
         config = config | {"callback_connector": connector}
-    trigger = {"type": "record", "object": form.object, "events": form.events}
+    trigger = {"type": "record", **form.model_dump(include={"object", "events", "updates"})}
     await _RULES.save(tx, key, form, trigger, config)
     return await get_rule(tx, key)
 

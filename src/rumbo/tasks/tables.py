@@ -31,6 +31,9 @@ tenant_table(
     optional("description", Text),
     optional("object", Text),
     optional("record_id", Text),
+    # What the question prints of its record, and how that differed when it was decided.
+    optional("quotes", JSON),
+    optional("record_changes", JSON),
     optional("subscriber_id", BigInteger),
     optional("assigned_role", Text),
     optional("assigned_member", Text),

@@ -14,7 +14,7 @@ from rumbo.members.members import member_by_id
 from rumbo.tasks.asking import BUTTON_PREFIX, whatsapp_link, whatsapp_question, whatsapp_text
 from rumbo.tasks.deciding import Decider, decide, lock_pending, undo
 from rumbo.tasks.tasks import Task, find_task
-from rumbo.tasks.wording import label_for, words_for
+from rumbo.tasks.wording import changes_for, label_for, words_for
 
 _BUTTON = re.compile(rf"{BUTTON_PREFIX} ([0-9]{{1,18}}) ([0-9]{{1,18}}) (show|undo|option \S+)")
 
@@ -45,7 +45,7 @@ async def _answer(tx: Tx, task: Task, member: Member, command: str, connector: i
             return whatsapp_question(tx, task, member, connector)
         if command == "undo":
             return whatsapp_question(tx, await undo(tx, task.id, decider), member, connector)
-        await decide(tx, task.id, decider, outcome, None)
+        task = await decide(tx, task.id, decider, outcome, None)
     except Invalid:
         return whatsapp_link(tx, task, member, connector, words["needs_comment"])
     except Forbidden:
@@ -54,4 +54,5 @@ async def _answer(tx: Tx, task: Task, member: Member, command: str, connector: i
         return whatsapp_text(task, member, connector, words["too_late"])
     label = label_for(member, (task.option(outcome) or {})["label"])
     body = f"{words['you_chose']}: {label}. {words['undo_hint']}\n\n{task.title}"
+    body = f"{body}\n\n{changes_for(member, task)}".strip()
     return whatsapp_text(task, member, connector, body, {"undo": words["undo"]})

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from rumbo.db.runtime import Row, Tx, by_key
 from rumbo.engine.calendar import rfc3339
 from rumbo.engine.model import Json
-from rumbo.engine.tasks import deadline
+from rumbo.engine.tasks import Quote, changes_since, deadline
+from rumbo.records.records import load_fields
 
 
 @dataclass(slots=True)
@@ -18,6 +19,8 @@ class Task:
     description: str | None
     object: str | None
     record_id: str | None
+    quotes: list[Quote] | None
+    record_changes: Json | None
     subscriber_id: int | None
     assigned_role: str | None
     assigned_member: str | None
@@ -73,6 +76,11 @@ class Task:
     def needs_comment(self, option: Json) -> bool:
         return self.require_comment or bool(option["require_comment"])
 
+    def reopen(self) -> None:
+        """Forgets a decision that has not been applied."""
+        self.status, self.timer_at = "pending", self.deadline
+        self.outcome = self.comment = self.decided_by = self.decided_by_name = None
+
     def result(self) -> Json:
         """The `task` of a run's context."""
         names = ("status", "outcome", "comment", "decided_by")
@@ -106,13 +114,36 @@ def as_tasks(rows: Iterable[Row]) -> list[Task]:
 
 async def find_task(tx: Tx, task_id: int, lock: bool = False) -> Task:
     query = f"{SELECT_TASKS} AND t.id = $1" + " FOR NO KEY UPDATE" * lock
-    return Task(*await tx.one("such task", query, task_id))
+    task = Task(*await tx.one("such task", query, task_id))
+    if task.status == "pending":
+        await compare_with_records(tx, [task])
+    return task
+
+
+async def load_records(tx: Tx, tasks: Iterable[Task]) -> dict[int, Json]:
+    """The current fields of each task's record, by the task's id. One that is gone has none."""
+    about = [(task.id, task.object, task.record_id) for task in tasks]
+    records = {}
+    for object in {object for _, object, _ in about if object}:
+        keys = {id: key for id, its_object, key in about if its_object == object and key}
+        found = await load_fields(tx, object, set(keys.values()))
+        records |= {id: found.get(key, {}) for id, key in keys.items()}
+    return records
+
+
+async def compare_with_records(tx: Tx, tasks: Iterable[Task]) -> None:
+    """Sets `record_changes`. Compared on reading, it costs a save nothing and misses none."""
+    quoting = [task for task in tasks if task.quotes]
+    records = await load_records(tx, quoting)
+    for task in quoting:
+        task.record_changes = changes_since(task.quotes or (), records[task.id])
 
 
 _CHANGING = {
     **dict.fromkeys(("status", "outcome", "comment", "decided_by", "decided_by_name"), "text"),
     **dict.fromkeys(("assigned_role", "assigned_member"), "text"),
     **dict.fromkeys(("escalated_at", "timer_at", "closed_at"), "timestamptz"),
+    "record_changes": "json",
 }
 _STORE = f"""
 UPDATE tasks t SET {", ".join(f"{name} = new.{name}" for name in _CHANGING)}

@@ -1,9 +1,17 @@
 """What the clock does to tasks: apply decisions, escalate and expire."""
 
-from rumbo.db.runtime import Runtime
+from rumbo.db.runtime import Runtime, Tx
 from rumbo.tasks.asking import ask_again
 from rumbo.tasks.closing import close_tasks
-from rumbo.tasks.tasks import SELECT_TASKS, Note, add_to_log, as_tasks, store_tasks
+from rumbo.tasks.tasks import (
+    SELECT_TASKS,
+    Note,
+    Task,
+    add_to_log,
+    as_tasks,
+    compare_with_records,
+    store_tasks,
+)
 from rumbo.work.lanes import Lane, lane_kind
 
 _BATCH_SIZE = 500
@@ -20,20 +28,32 @@ async def _work(runtime: Runtime, lane: Lane) -> bool:
             " FOR NO KEY UPDATE SKIP LOCKED",
             *(tx.now, _BATCH_SIZE),
         )
-        closed, escalated = [], []
-        for task in as_tasks(rows):
-            if task.status == "pending" and task.escalates:
-                task.assigned_role = task.escalate_to_role
-                task.assigned_member = task.escalate_to_member
-                task.escalated_at, task.timer_at = tx.now, None
-                escalated.append(task)
-            else:
-                task.status = "resolved" if task.status == "applying" else "expired"
-                closed.append(task)
-        await store_tasks(tx, escalated)
-        await add_to_log(tx, [Note(t.id, "escalated", detail=t.assignee) for t in escalated])
-        await ask_again(tx, escalated)
-        await close_tasks(tx, closed)
+        await _move_on(tx, as_tasks(rows))
         if len(rows) == _BATCH_SIZE:
             tx.to_wake.add(lane.id)
     return bool(rows)
+
+
+async def _move_on(tx: Tx, tasks: list[Task]) -> None:
+    seen = {task.id: task.record_changes for task in tasks}
+    await compare_with_records(tx, tasks)
+    closed, asked_again, notes = [], [], []
+    for task in tasks:
+        if task.status == "applying" and task.record_changes != seen[task.id]:
+            # Whoever approved an order of 1,800 has not approved one of 50,000.
+            task.reopen()
+            notes.append(Note(task.id, "reopened"))
+            asked_again.append(task)
+        elif task.status == "pending" and task.escalates:
+            task.assigned_role = task.escalate_to_role
+            task.assigned_member = task.escalate_to_member
+            task.escalated_at, task.timer_at = tx.now, None
+            notes.append(Note(task.id, "escalated", detail=task.assignee))
+            asked_again.append(task)
+        else:
+            task.status = "resolved" if task.status == "applying" else "expired"
+            closed.append(task)
+    await store_tasks(tx, asked_again)
+    await add_to_log(tx, notes)
+    await ask_again(tx, asked_again)
+    await close_tasks(tx, closed)

@@ -1,6 +1,10 @@
 """What members read outside the console, in their language."""
 
+from typing import Any
+
+from rumbo.db.runtime import dumps
 from rumbo.engine.members import Member
+from rumbo.tasks.tasks import Task
 
 _ENGLISH = {
     "lang": "en",
@@ -21,6 +25,7 @@ _ENGLISH = {
     "not_yours": "This task is no longer assigned to you.",
     "too_late": "It is too late: this task has been decided, or is closed.",
     "decide_here": "Decide here",
+    "changed": "The record has changed since this was asked",
 }
 _SPANISH = {
     "lang": "es",
@@ -41,6 +46,7 @@ _SPANISH = {
     "not_yours": "Esta tarea ya no está asignada a ti.",
     "too_late": "Es demasiado tarde: la tarea ya se decidió o está cerrada.",
     "decide_here": "Decide aquí",
+    "changed": "El registro cambió después de la pregunta",
     "Approve": "Aprobar",
     "Reject": "Rechazar",
 }
@@ -57,3 +63,20 @@ def words_for(member: Member) -> dict[str, str]:
 def label_for(member: Member, label: str) -> str:
     """Only the default options are translated; others are their author's words."""
     return words_for(member).get(label, label) if label in ("Approve", "Reject") else label
+
+
+def changes_for(member: Member, task: Task) -> str:
+    """Empty unless the question no longer tells the truth about its record."""
+    changes = [
+        f"{field}: {_shown(change['before'])} → {_shown(change['after'])}"
+        for field, change in (task.record_changes or {}).items()
+    ]
+    return f"{words_for(member)['changed']}. {'; '.join(changes)}" if changes else ""
+
+
+def description_for(member: Member, task: Task) -> str:
+    return f"{changes_for(member, task)}\n\n{task.description or ''}".strip()
+
+
+def _shown(value: Any) -> str:
+    return "—" if value is None else (value if isinstance(value, str) else dumps(value) or "")[:200]

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -8,6 +8,8 @@ from rumbo.engine.paths import Path
 from rumbo.engine.project import World
 from rumbo.engine.records import NO_CONDITION, SUBSCRIBER, ObjectName, RecordEvent
 from rumbo.engine.trigger import Trigger
+
+Updates = Literal["all", "relevant"]
 
 
 class Record(Trigger):
@@ -18,6 +20,8 @@ class Record(Trigger):
 
     object: ObjectName
     events: list[RecordEvent] = Field(["insert", "update"], min_length=1, max_length=3)
+    updates: Updates = "all"
+    """With `relevant`, an update counts only if it changes a field that the workflow reads."""
     subscriber: Path | None = None
     """Where to read the external id of the person whom the run is about."""
 

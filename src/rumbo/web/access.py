@@ -66,3 +66,9 @@ def runtime_of(request: Request) -> Runtime:
 def caller_of(request: Request) -> Caller:
     caller: Caller = request.state.caller
     return caller
+
+
+def require_scope(request: Request, scope: str) -> None:
+    """For what only some of a route's requests need."""
+    if scope not in caller_of(request).permissions:
+        raise Forbidden(f"This needs the scope {scope}.")
