@@ -65,8 +65,8 @@ class Terms(Assignee):
     priority: Priority = 0
     """0 is normal, 1 high and 2 urgent."""
     due_in_minutes: Minutes | None = Field(None, title="Due in")
-    escalate_after_minutes: Minutes | None = Field(None, title="Escalate after")
-    """This long after the due date it escalates, or expires if it names nobody to escalate to."""
+    escalate_after_minutes: Minutes | None = Field(None, title="Time after the due date")
+    """Then it escalates, or expires if it names nobody to escalate to."""
     escalate_to_role: Role | None = None
     escalate_to_member: MemberEmail | None = None
     notify: list[Literal["email", "whatsapp"]] | None = Field(None, max_length=2)

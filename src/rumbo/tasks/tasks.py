@@ -123,7 +123,7 @@ async def find_task(tx: Tx, task_id: int, lock: bool = False) -> Task:
 async def load_records(tx: Tx, tasks: Iterable[Task]) -> dict[int, Json]:
     """The current fields of each task's record, by the task's id. One that is gone has none."""
     about = [(task.id, task.object, task.record_id) for task in tasks]
-    records = {}
+    records: dict[int, Json] = {}
     for object in {object for _, object, _ in about if object}:
         keys = {id: key for id, its_object, key in about if its_object == object and key}
         found = await load_fields(tx, object, set(keys.values()))

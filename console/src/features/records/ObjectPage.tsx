@@ -21,7 +21,8 @@ import {
 } from "@/kit";
 import { ObjectDialog } from "./Objects";
 import { useObjects } from "./ObjectWidget";
-import { RecordDialog, shown } from "./RecordPage";
+import { RecordDialog } from "./RecordPage";
+import { shown } from "./values";
 
 export default function ObjectPage() {
   const { object } = usePathParams();

@@ -20,11 +20,9 @@ import {
   usePathParams,
   useSession,
 } from "@/kit";
+import { shown } from "./values";
 
 const PATH = "/api/objects/{object}/records/{record_id}";
-
-export const shown = (value: unknown) =>
-  typeof value === "string" ? value : JSON.stringify(value);
 
 export default function RecordPage() {
   const { t } = useTranslation("records");

@@ -1,11 +1,9 @@
-import { Alert, Button, Radio, Stack } from "@mantine/core";
-import { useState } from "react";
+import { Alert, Radio, Stack } from "@mantine/core";
 import { useTranslation } from "react-i18next";
 import { LiquidInput } from "@/features/workflows/widgets/LiquidInput";
 import {
   $api,
   api,
-  CopyField,
   dataOf,
   faultAt,
   Loaded,
@@ -20,15 +18,15 @@ import {
   useQueryParams,
   useSession,
 } from "@/kit";
-import { FormPage, keyFor, TrialButton } from "./shortForms";
+import { FormPage } from "./forms/FormPage";
+import { keyFor } from "./forms/form";
+import { NewSecret } from "./forms/NewSecret";
+import { TrialButton } from "./forms/TrialButton";
 
 type Subscription = Schemas["WebhookSubscription"];
 
 const PATH = "/api/webhook-subscriptions/{key}";
 const PAYLOADS = ["record", "keys", "template"];
-
-const newSecret = () =>
-  `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(24))))}`;
 
 export default function SubscriptionPage() {
   const { key } = usePathParams();
@@ -46,7 +44,6 @@ function SubscriptionForm({ saved }: { saved?: Subscription }) {
   const { t } = useTranslation("records");
   const go = useGo();
   const [query] = useQueryParams();
-  const [generated, setGenerated] = useState<string>();
   const disabled = !useSession().can("rules:write");
   const types = $api.useQuery("get", "/api/connector-types").data?.items;
   const schema = types?.find(({ type }) => type === "webhook")?.config_schema;
@@ -71,11 +68,6 @@ function SubscriptionForm({ saved }: { saved?: Subscription }) {
     onSuccess: ({ key }) => saved || go("/webhooks/$key", { params: { key }, replace: true }),
   });
   const { payload, template, endpoint } = form.values;
-  const generate = () => {
-    const secret = newSecret();
-    setGenerated(secret);
-    form.setValues({ endpoint: { ...endpoint, secret } });
-  };
   return (
     <FormPage
       ownEvents
@@ -87,18 +79,8 @@ function SubscriptionForm({ saved }: { saved?: Subscription }) {
     >
       {() => (
         <>
-          <Section
-            title={t("webhooks.endpoint")}
-            actions={
-              <Button variant="default" size="xs" onClick={generate}>
-                {t(saved?.endpoint?.secret ? "webhooks.rotate" : "webhooks.generate")}
-              </Button>
-            }
-          >
+          <Section title={t("webhooks.endpoint")}>
             <Stack>
-              {generated && generated === endpoint.secret && (
-                <CopyField label={t("webhooks.copySecret")} value={generated} />
-              )}
               {schema && (
                 <SchemaForm
                   {...{ schema, disabled }}
@@ -109,6 +91,10 @@ function SubscriptionForm({ saved }: { saved?: Subscription }) {
                   prefix="endpoint"
                 />
               )}
+              <NewSecret
+                secret={endpoint.secret}
+                onChange={(secret) => form.setValues({ endpoint: { ...endpoint, secret } })}
+              />
             </Stack>
           </Section>
           <Section title={t("webhooks.body")}>

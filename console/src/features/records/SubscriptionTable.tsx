@@ -2,7 +2,7 @@ import { Text } from "@mantine/core";
 import { Webhook } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { PagedTable } from "@/kit";
-import { NewFormButton, useFormColumns } from "./shortForms";
+import { NewFormButton, useFormColumns } from "./forms/list";
 
 export default function SubscriptionTable({ object }: { object?: string }) {
   const { t } = useTranslation("records");

@@ -3,8 +3,8 @@ import { useTranslation } from "react-i18next";
 import DeliveryTable from "@/features/deliveries/DeliveryTable";
 import RetryAll from "@/features/deliveries/RetryAll";
 import { PageHeader, type Schemas, Toolbar, useQueryParams, useSession } from "@/kit";
+import { NewFormButton } from "./forms/list";
 import SubscriptionTable from "./SubscriptionTable";
-import { NewFormButton } from "./shortForms";
 
 const STATUSES = ["pending", "sent", "failed", "dead"];
 

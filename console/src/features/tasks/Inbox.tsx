@@ -18,7 +18,7 @@ import {
 import { useCounts } from "./counts";
 import { Decision } from "./Decision";
 import { NewTask } from "./dialogs";
-import { RecordLink, type Task, TaskBadges, useTaskWords } from "./facts";
+import { RecordChanges, RecordLink, type Task, TaskBadges, useTaskWords } from "./facts";
 
 const VIEWS = ["mine", "roles", "open", "resolved"] as const;
 type View = (typeof VIEWS)[number];
@@ -111,7 +111,8 @@ function Row({ task }: { task: Task }) {
             <TaskBadges task={task} />
           </Group>
           {task.description && <Text lineClamp={2}>{task.description}</Text>}
-          <Group c="dimmed" fz="xs" gap="2px 14px" mt={4}>
+          <RecordChanges task={task} />
+          <Group c="dimmed" fz="xs" style={{ gap: "2px 14px" }} mt={4}>
             {task.object && (
               <span>
                 <RecordLink task={task} />

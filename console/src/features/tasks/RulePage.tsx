@@ -1,32 +1,31 @@
-import { Alert, PasswordInput, Stack, Text, TextInput } from "@mantine/core";
+import { Checkbox, PasswordInput, Stack, TextInput } from "@mantine/core";
 import { useTranslation } from "react-i18next";
-import { FormPage, keyFor, TrialButton } from "@/features/records/shortForms";
+import { FormPage } from "@/features/records/forms/FormPage";
+import { keyFor } from "@/features/records/forms/form";
+import { NewSecret } from "@/features/records/forms/NewSecret";
 import { useDefinitions } from "@/features/workflows/definitions";
 import {
   $api,
   api,
-  Details,
   dataOf,
   Loaded,
   SchemaForm,
   type Schemas,
   Section,
-  serverText,
-  Time,
   useApiForm,
   useGo,
   usePathParams,
   useQueryParams,
   useSession,
 } from "@/kit";
-import { useTaskWords } from "./facts";
+import { Deadline } from "./Deadline";
+import { RuleTrial } from "./RuleTrial";
 
-const PARTS = {
-  question: ["title", "description", "options", "require_comment"],
-  who: ["assigned_role", "assigned_member", "priority", "urgent_if", "notify"],
-  deadline: ["due_in_minutes", "escalate_after_minutes", "escalate_to_role", "escalate_to_member"],
-  afterwards: ["on_resolve_workflow"],
-};
+// Spelt out, so that one of them can be made to need a comment.
+const OPTIONS = [
+  { id: "approve", label: "Approve" },
+  { id: "reject", label: "Reject" },
+];
 
 export default function RulePage() {
   const { key } = usePathParams();
@@ -51,7 +50,8 @@ function RuleForm({ rule }: { rule?: Schemas["DecisionRule"] }) {
       object: rule?.object ?? query.object ?? "",
       events: rule?.events ?? ["insert", "update"],
       conditions: rule?.conditions ?? [],
-      task: rule?.task ?? {},
+      updates: rule?.updates ?? "relevant",
+      task: { options: OPTIONS, ...rule?.task } as Record<string, unknown>,
       callback: { url: "", ...rule?.callback } as Record<string, unknown>,
     },
     submit: ({ callback, task, ...values }) => {
@@ -67,6 +67,22 @@ function RuleForm({ rule }: { rule?: Schemas["DecisionRule"] }) {
     success: t("saved"),
     onSuccess: ({ key }) => rule || go("/rules/$key", { params: { key }, replace: true }),
   });
+  const { task, updates, callback } = form.values;
+  const setTask = (changed: typeof task) => form.setValues({ task: changed });
+  const fields = (names: string[]) =>
+    schema && (
+      <SchemaForm
+        schema={{
+          ...schema,
+          properties: Object.fromEntries(names.map((one) => [one, schema.properties[one]])),
+        }}
+        value={task}
+        onChange={setTask}
+        faults={form.faults}
+        prefix="task"
+        disabled={readOnly}
+      />
+    );
   return (
     <FormPage
       form={form}
@@ -74,83 +90,59 @@ function RuleForm({ rule }: { rule?: Schemas["DecisionRule"] }) {
       title={t("rules.new")}
       back={{ to: "/rules", label: t("rules.title") }}
       trial={rule && <RuleTrial rule={rule} />}
+      onUpdates={
+        <Checkbox
+          label={t("rules.relevant")}
+          description={t("rules.relevantHint")}
+          checked={updates === "relevant"}
+          onChange={({ target }) =>
+            form.setValues({ updates: target.checked ? "relevant" : "all" })
+          }
+        />
+      }
     >
-      {(external) =>
-        schema &&
-        Object.entries(PARTS).map(([part, fields]) => (
-          <Section key={part} title={t(`rules.${part}`)}>
+      {(external) => (
+        <>
+          <Section title={t("rules.question")}>
+            {fields(["title", "description", "options", "require_comment"])}
+          </Section>
+          <Section title={t("rules.who")}>
+            {fields([
+              "assigned_role",
+              "assigned_member",
+              "notify",
+              "priority",
+              ...(external ? [] : ["urgent_if"]),
+            ])}
+          </Section>
+          <Section title={t("rules.deadline")}>
             <Stack>
-              <SchemaForm
-                schema={schema}
-                omit={Object.keys(schema.properties ?? {}).filter(
-                  (name) => !fields.includes(name) || (external && name === "urgent_if"),
-                )}
-                value={form.values.task}
-                onChange={(task) => form.setValues({ task })}
-                faults={form.faults}
-                prefix="task"
-                disabled={readOnly}
-              />
-              {part === "afterwards" && (
-                <>
-                  <TextInput
-                    label={t("rules.callbackUrl")}
-                    description={t("rules.callbackHint")}
-                    {...form.getInputProps("callback.url")}
-                  />
-                  <PasswordInput
-                    label={t("rules.callbackSecret")}
-                    autoComplete="new-password"
-                    {...form.getInputProps("callback.secret")}
-                    value={String(form.values.callback.secret ?? "")}
-                  />
-                </>
-              )}
+              <Deadline task={task} onChange={setTask} fields={fields} />
             </Stack>
           </Section>
-        ))
-      }
+          <Section title={t("rules.afterwards")}>
+            <Stack>
+              <TextInput
+                label={t("rules.callbackUrl")}
+                description={t("rules.callbackHint")}
+                {...form.getInputProps("callback.url")}
+              />
+              <PasswordInput
+                label={t("rules.callbackSecret")}
+                description={t("rules.callbackSecretHint")}
+                autoComplete="new-password"
+                {...form.getInputProps("callback.secret")}
+                value={String(callback.secret ?? "")}
+              />
+              <NewSecret
+                secret={callback.secret}
+                onChange={(secret) => form.setValues({ callback: { ...callback, secret } })}
+              />
+              {fields(["on_resolve_workflow"])}
+            </Stack>
+          </Section>
+        </>
+      )}
     </FormPage>
-  );
-}
-
-function RuleTrial({ rule: { key, object } }: { rule: Schemas["DecisionRule"] }) {
-  const { t } = useTranslation("tasks");
-  const { assignee, label } = useTaskWords();
-  const attempt = (body: Schemas["RecordTrial"]) =>
-    dataOf(api.POST("/api/decision-rules/{key}/test", { params: { path: { key } }, body }));
-  return (
-    <TrialButton label={t("rules.test")} hint={t("rules.testHint")} {...{ object, attempt }}>
-      {({ task, reason, events }) =>
-        task ? (
-          <Stack gap="xs" role="status">
-            <Text fw={600}>{t("rules.wouldOpen")}</Text>
-            <Details
-              items={[
-                [t("question"), task.title],
-                [t("details"), task.description],
-                [t("rules.options"), task.options.map(label).join(", ")],
-                [t("assignedTo"), assignee(task.assigned_role, task.assigned_member)],
-                [t("priority"), t(`priorities.${task.priority}`)],
-                [t("due"), <Time key="due" at={task.due_at} exact />],
-                task.escalates_at
-                  ? [
-                      t("rules.escalatesTo", {
-                        who: assignee(task.escalate_to_role, task.escalate_to_member),
-                      }),
-                      <Time key="late" at={task.escalates_at} exact />,
-                    ]
-                  : [t("rules.expires"), <Time key="late" at={task.expires_at} exact />],
-                [t("records:when"), events.map((one) => t(`records:events.${one}`)).join(", ")],
-              ]}
-            />
-          </Stack>
-        ) : (
-          <Alert color="orange" title={t("rules.wouldNotOpen")}>
-            {serverText(reason ?? "")}
-          </Alert>
-        )
-      }
-    </TrialButton>
   );
 }

@@ -1,6 +1,6 @@
 import { Gavel } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { NewFormButton, useFormColumns } from "@/features/records/shortForms";
+import { NewFormButton, useFormColumns } from "@/features/records/forms/list";
 import { PagedTable } from "@/kit";
 import { useTaskWords } from "./facts";
 

@@ -1,5 +1,5 @@
 import { useTranslation } from "react-i18next";
-import { NewFormButton } from "@/features/records/shortForms";
+import { NewFormButton } from "@/features/records/forms/list";
 import { PageHeader } from "@/kit";
 import RuleTable from "./RuleTable";
 

@@ -3,7 +3,9 @@ import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { $api, Loaded, serverText, Time } from "@/kit";
 import { Decision } from "./Decision";
-import { type Task, useTaskWords } from "./facts";
+import { RecordChanges, type Task, useTaskWords } from "./facts";
+
+const HANDOVERS = ["created", "reassigned", "escalated"];
 
 export const useTask = (id: string) =>
   $api.useQuery(
@@ -16,10 +18,12 @@ export const useTask = (id: string) =>
 /** The question, with room for a comment and the buttons. */
 export function Question({ task }: { task: Task }) {
   const { t } = useTranslation("tasks");
+  const { outcome } = useTaskWords();
   const [comment, setComment] = useState("");
   return (
     <Stack gap="sm" style={{ overflowWrap: "anywhere" }}>
       {task.description && <Text style={{ whiteSpace: "pre-wrap" }}>{task.description}</Text>}
+      <RecordChanges task={task} />
       {task.can_decide && (
         <Textarea
           label={t("comment")}
@@ -30,6 +34,9 @@ export function Question({ task }: { task: Task }) {
         />
       )}
       {task.status === "pending" && !task.can_decide && <Text c="dimmed">{t("notYours")}</Text>}
+      {task.closed_at && task.decided_by_name && (
+        <Text fw={600}>{[outcome(task), task.decided_by_name].filter(Boolean).join(" · ")}</Text>
+      )}
       {task.comment && <Text fs="italic">“{task.comment}”</Text>}
       <Decision task={task} comment={comment} />
     </Stack>
@@ -39,6 +46,10 @@ export function Question({ task }: { task: Task }) {
 export function History({ id }: { id: string }) {
   const { t } = useTranslation("tasks");
   const { outcome } = useTaskWords();
+  const explain = (task: Task, action: string, detail: string) => {
+    if (action === "resolved") return outcome(task);
+    return HANDOVERS.includes(action) ? t("for", { who: serverText(detail) }) : serverText(detail);
+  };
   return (
     <Loaded query={useTask(id)}>
       {(task) => (
@@ -46,9 +57,7 @@ export function History({ id }: { id: string }) {
           {task.log.map(({ action, actor, detail, comment, at }, index) => (
             <Timeline.Item key={index} title={t(`log.${action}`)}>
               {detail && (
-                <Text style={{ overflowWrap: "anywhere" }}>
-                  {action === "resolved" ? outcome(task) : serverText(detail)}
-                </Text>
+                <Text style={{ overflowWrap: "anywhere" }}>{explain(task, action, detail)}</Text>
               )}
               {comment && <Text fs="italic">“{comment}”</Text>}
               <Text c="dimmed" size="xs">

@@ -1,6 +1,7 @@
 import { Button, Grid, Stack } from "@mantine/core";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
+import { periodInWords } from "@/features/workflows/words/text";
 import {
   Details,
   Loaded,
@@ -13,6 +14,7 @@ import {
 } from "@/kit";
 import { Cancel, Reassign } from "./dialogs";
 import { RecordLink, type Task, TaskBadges, useTaskWords } from "./facts";
+import { asPeriod } from "./minutes";
 import { History, Question, useTask } from "./TaskBody";
 
 export default function TaskPage() {
@@ -66,6 +68,15 @@ function Facts({ task }: { task: Task }) {
   const { assignee } = useTaskWords();
   const { escalate_after_minutes: minutes, escalate_to_role: role, run_id: run } = task;
   const who = (role || task.escalate_to_member) && assignee(role, task.escalate_to_member);
+  const grace = minutes && asPeriod(minutes);
+  const ifLate =
+    minutes != null &&
+    !task.escalated_at &&
+    t(who ? "escalates" : "expires", {
+      who,
+      period: grace && periodInWords(grace.duration, grace.unit),
+      context: grace ? "later" : undefined,
+    });
   const source =
     useSession().can("runs:read") && run ? (
       <TextLink to="/runs/$id" params={{ id: run }}>
@@ -81,8 +92,8 @@ function Facts({ task }: { task: Task }) {
           [t("assignedTo"), assignee(task.assigned_role, task.assigned_member)],
           [t("record"), task.object && <RecordLink key="record" task={task} />],
           [t("priority"), t(`priorities.${task.priority}`)],
-          [t("due"), <Time key="due" at={task.due_at} exact />],
-          [t("ifLate"), minutes != null && t(who ? "escalates" : "expires", { minutes, who })],
+          [t("due"), task.due_at && <Time key="due" at={task.due_at} exact />],
+          [t("ifLate"), ifLate],
           [t("source"), source],
           [t("callback"), task.callback_url ?? task.callback_connector],
           [t("correlation"), task.correlation_id],

@@ -1,4 +1,4 @@
-import { Modal, Textarea, TextInput } from "@mantine/core";
+import { Modal, Select, Textarea, TextInput } from "@mantine/core";
 import { useTranslation } from "react-i18next";
 import { Choice, type ChoiceProps } from "@/features/workflows/widgets/Choice";
 import { useReferences } from "@/features/workflows/widgets/names";
@@ -33,7 +33,7 @@ const finishing = (close: () => void) => (task: Schemas["TaskDetail"]) => {
 export function NewTask({ close }: Pick<Props, "close">) {
   const { t } = useTranslation("tasks");
   const form = useApiForm({
-    initialValues: { title: "", description: "" } as Schemas["NewTask"],
+    initialValues: { title: "", description: "", priority: 0 } as Schemas["NewTask"],
     submit: (body) => dataOf(api.POST("/api/tasks", { body })),
     onSuccess: finishing(close),
   });
@@ -43,6 +43,13 @@ export function NewTask({ close }: Pick<Props, "close">) {
         <TextInput data-autofocus required label={t("question")} {...form.getInputProps("title")} />
         <Textarea label={t("details")} rows={3} {...form.getInputProps("description")} />
         <Assignee inputFor={(name) => form.getInputProps(name) as never} />
+        <Select
+          label={t("priority")}
+          allowDeselect={false}
+          data={["0", "1", "2"].map((value) => ({ value, label: t(`priorities.${value}`) }))}
+          value={String(form.values.priority)}
+          onChange={(level) => form.setValues({ priority: Number(level) as 0 | 1 | 2 })}
+        />
         <DateTimeInput label={t("due")} {...form.getInputProps("due_at")} />
       </Form>
     </Modal>

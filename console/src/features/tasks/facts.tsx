@@ -1,5 +1,6 @@
-import { Badge } from "@mantine/core";
+import { Alert, Badge } from "@mantine/core";
 import { useTranslation } from "react-i18next";
+import { shown } from "@/features/records/values";
 import { type Schemas, StatusBadge, SubscriberLink, TextLink, useSession } from "@/kit";
 
 export type Task = Schemas["TaskSummary"];
@@ -33,6 +34,21 @@ export function TaskBadges({ task }: { task: Task }) {
       {task.overdue && <Badge color="red">{t("overdue")}</Badge>}
       {task.escalated_at && <Badge color="violet">{t("log.escalated")}</Badge>}
     </>
+  );
+}
+
+/** What the question says of its record that is no longer so. */
+export function RecordChanges({ task: { record_changes: changes } }: { task: Task }) {
+  const { t } = useTranslation("tasks");
+  if (!changes) return null;
+  return (
+    <Alert color="orange" role="note" p="xs" my={6} title={t("changed")}>
+      {Object.entries(changes).map(([field, { before, after }]) => (
+        <div key={field}>
+          {field}: {shown(before)} → <b>{shown(after)}</b>
+        </div>
+      ))}
+    </Alert>
   );
 }
 

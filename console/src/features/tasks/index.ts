@@ -28,6 +28,7 @@ export default {
   slots: [
     { slot: "subscriber.cards", component: () => import("./PendingCard"), order: 0, permission },
     { slot: "record.cards", component: () => import("./PendingCard"), permission },
+    { slot: "record.cards", component: () => import("./PastDecisions"), order: 90, permission },
     { slot: "run.page", component: () => import("./PendingCard"), order: 0, permission },
     { slot: "home.attention", component: () => import("./Attention"), permission },
     {
@@ -38,5 +39,5 @@ export default {
       ...rules,
     },
   ],
-  widgets: { priority: () => import("./PriorityWidget") },
+  widgets: { priority: () => import("./PriorityWidget"), minutes: () => import("./MinutesWidget") },
 } satisfies Feature;

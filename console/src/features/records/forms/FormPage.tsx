@@ -1,134 +1,23 @@
-/** What the screens of decision rules and of webhook subscriptions share. */
-
-import {
-  Alert,
-  Autocomplete,
-  Button,
-  Checkbox,
-  Group,
-  Modal,
-  Stack,
-  Switch,
-  Text,
-  TextInput,
-} from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
-import { Plus } from "lucide-react";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { Alert, Checkbox, Group, Stack, Switch, TextInput } from "@mantine/core";
+import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useDefinitions } from "@/features/workflows/definitions";
 import { FilterBuilder } from "@/features/workflows/widgets/FilterBuilder";
 import { useVariablesAt, Variables } from "@/features/workflows/widgets/names";
-import { filterInWords } from "@/features/workflows/words/text";
 import {
-  $api,
-  api,
   ButtonLink,
-  type Column,
   type Fault,
   Form,
   faultAt,
   PageHeader,
-  type Schemas,
   Section,
   serverText,
-  TextLink,
-  useAction,
-  useApiForm,
   useSession,
 } from "@/kit";
-import ObjectWidget, { useObjects } from "./ObjectWidget";
-
-interface Shared {
-  name: string;
-  enabled: boolean;
-  /** Null stands for Rumbo's own events. */
-  object: string | null;
-  events: string[];
-  conditions: unknown[];
-}
-type Saved = Shared & { key: string; warnings: Fault[] };
+import ObjectWidget, { useObjects } from "../ObjectWidget";
+import type { Saved, Shared } from "./form";
 
 const RECORD_EVENTS = ["insert", "update", "delete"];
-
-/** With a random ending, so that a new one never replaces another of the same name. */
-export function keyFor(name: string) {
-  const words = name
-    .normalize("NFD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
-  return [
-    ...(words ?? []).join("-").slice(0, 60).split("-"),
-    Math.random().toString(36).slice(2, 6),
-  ]
-    .filter(Boolean)
-    .join("-");
-}
-
-export function NewFormButton({
-  to,
-  label,
-  object,
-}: {
-  to: string;
-  label: string;
-  object?: string;
-}) {
-  if (!useSession().can("rules:write")) return null;
-  return (
-    <ButtonLink to={to} search={{ object }} leftSection={<Plus size={15} />}>
-      {label}
-    </ButtonLink>
-  );
-}
-
-/** The name, what it watches, and its switch. */
-export function useFormColumns(to: string): Column<Saved>[] {
-  const { t } = useTranslation("records");
-  const { can } = useSession();
-  const toggle = useAction(({ key, enabled }: Saved) =>
-    api.POST(`/api/workflows/{key}/${enabled ? "disable" : "enable"}`, {
-      params: { path: { key } },
-    }),
-  );
-  return [
-    {
-      header: t("name"),
-      cell: ({ key, name }) => (
-        <TextLink to={to} params={{ key }} fw={500}>
-          {name}
-        </TextLink>
-      ),
-    },
-    {
-      header: t("when"),
-      cell: ({ object, events, conditions }) => (
-        <>
-          {object && `${object}: `}
-          {events.map((name) => t(`events.${name}`)).join(", ")}
-          {conditions.length > 0 && (
-            <Text c="dimmed" size="xs">
-              {filterInWords(conditions)}
-            </Text>
-          )}
-        </>
-      ),
-    },
-    {
-      header: t("enabled"),
-      width: 100,
-      cell: (form) => (
-        <Switch
-          aria-label={`${t("enabled")}: ${form.name}`}
-          checked={form.enabled}
-          disabled={!can("workflows:publish")}
-          onChange={() => toggle.mutate(form)}
-        />
-      ),
-    },
-  ];
-}
 
 interface PageProps {
   form: ComponentProps<typeof Form>["form"] & {
@@ -142,10 +31,21 @@ interface PageProps {
   trial: ReactNode;
   /** Whether Rumbo's own events are on offer. */
   ownEvents?: boolean;
+  /** A further choice, shown when updates are among the events. */
+  onUpdates?: ReactNode;
   children: (external: boolean) => ReactNode;
 }
 
-export function FormPage({ form, saved, title, back, trial, ownEvents, children }: PageProps) {
+export function FormPage({
+  form,
+  saved,
+  title,
+  back,
+  trial,
+  ownEvents,
+  onUpdates,
+  children,
+}: PageProps) {
   const { t } = useTranslation("records");
   const { can } = useSession();
   const { name, enabled, object, events, conditions } = form.values;
@@ -225,12 +125,13 @@ export function FormPage({ form, saved, title, back, trial, ownEvents, children 
                 error={error("events")}
                 onChange={(chosen) => set({ events: chosen })}
               >
-                <Group mt={6} gap="xs md">
+                <Group mt={6} style={{ gap: "8px 20px" }}>
                   {offered.map((one) => (
                     <Checkbox key={one} value={one} label={t(`events.${one}`)} />
                   ))}
                 </Group>
               </Checkbox.Group>
+              {events.includes("update") && !external && onUpdates}
               <FilterBuilder
                 label={t("onlyIf")}
                 description={external && t("noCondition")}
@@ -245,61 +146,5 @@ export function FormPage({ form, saved, title, back, trial, ownEvents, children 
         </Form>
       </Stack>
     </Variables>
-  );
-}
-
-interface TrialProps<Result> {
-  label: string;
-  hint: string;
-  object: string | null;
-  attempt: (body: Schemas["RecordTrial"]) => Promise<Result>;
-  children: (result: Result) => ReactNode;
-}
-
-/** Asks for a record, and shows what came of trying the saved form on it. */
-export function TrialButton<Result>({
-  label,
-  hint,
-  object,
-  attempt,
-  children,
-}: TrialProps<Result>) {
-  const { t } = useTranslation("records");
-  const [opened, { open, close }] = useDisclosure();
-  const [result, setResult] = useState<Result>();
-  const recent = $api.useQuery(
-    "get",
-    "/api/objects/{object}/records",
-    { params: { path: { object: object ?? "" }, query: { limit: 8 } } },
-    { enabled: opened && Boolean(object) },
-  );
-  const form = useApiForm({
-    initialValues: { record_id: "" },
-    submit: ({ record_id }) => {
-      setResult(undefined);
-      return attempt({ record_id: record_id || null });
-    },
-    onSuccess: setResult,
-  });
-  return (
-    <>
-      <Button variant="default" onClick={open}>
-        {label}
-      </Button>
-      <Modal opened={opened} onClose={close} title={label}>
-        <Form form={form} submitLabel={t("test")}>
-          <Text c="dimmed">{hint}</Text>
-          {object && (
-            <Autocomplete
-              required
-              label={t("recordId")}
-              data={recent.data?.items.map(({ id }) => id)}
-              {...form.getInputProps("record_id")}
-            />
-          )}
-          {result !== undefined && children(result)}
-        </Form>
-      </Modal>
-    </>
   );
 }
