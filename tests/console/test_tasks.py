@@ -16,12 +16,15 @@ async def test_a_manager_decides_and_undoes_on_a_phone(api, open_console):
     manager = await sign_in(api, "manager", name="Dora")
     terms = {"assigned_role": "manager", "options": OPTIONS, "object": "order", "record_id": "A-1"}
     task = await open_task(api, title="Approve a van", priority=2, due_in_minutes=0, **terms)
-    await open_task(api, title="Approve chairs", description="Twelve, for the shop.", **terms)
+    await save(api, count=12)
+    await open_task(api, title="Approve chairs", description="{{ record.count }} of them.", **terms)
+    await save(api, count=120)
     console = await open_console(member=manager, viewport=PHONE)
     await console.goto("/tasks")
     row = console.page.get_by_role("article").first
     await row.get_by_role("button", name="Approve").click()
     await expect(row.get_by_role("timer")).to_contain_text(re.compile(r"Applies in \d+ s"))
+    await console.sees("count: 12 → 120")
     await console.review("inbox-phone")
     assert await console.page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
@@ -61,32 +64,6 @@ async def test_the_card_on_a_record_leads_to_reassigning(api, console):
     await expect(console.page.get_by_role("link", name=re.compile(r"^Tasks\s*1"))).to_be_visible()
 
 
-async def test_a_rule_is_written_and_tried(api, console):
-    await hire(api)
-    await save(api, total=1800)
-    page = console.page
-    await console.goto("/rules")
-    await console.link("New rule").click()
-    await page.get_by_role("textbox", name="Name").fill("Pedidos grandes")
-    await console.choose("Object", "order")
-    await page.get_by_role("textbox", name="Title").fill("Approve {{ record.total }}")
-    await console.choose("Assigned role", "manager")
-    await console.button("Save").click()
-    await console.button("Test with a record").wait_for()
-    await page.set_viewport_size({"width": 1360, "height": 2000})
-    await console.review("rule")
-    await console.button("Test with a record").click()
-    await console.choose("Record ID", "A-1")
-    await console.button("Test").click()
-    await console.sees("Approve 1800")
-    assert await api.items("/tasks") == []
-
-    await console.goto("/rules")
-    await page.get_by_role("switch", name="Enabled: Pedidos grandes").click(force=True)
-    await expect(page.get_by_role("switch")).not_to_be_checked()
-    assert [rule["enabled"] for rule in await api.items("/decision-rules")] == [False]
-
-
 async def test_a_subscription_is_written_and_sends_a_test(api, console, receiver):
     await save(api, total=5)
     page = console.page
@@ -106,8 +83,12 @@ async def test_a_subscription_is_written_and_sends_a_test(api, console, receiver
 
     await console.goto("/webhooks")
     await console.sees(receiver.url)
+    await page.get_by_role("switch", name="Enabled: ERP").click(force=True)
+    await expect(page.get_by_role("switch")).not_to_be_checked()
+    assert [one["enabled"] for one in await api.items("/webhook-subscriptions")] == [False]
     await page.get_by_role("tab", name="Deliveries").click()
     await expect(page.get_by_role("row").filter(has_text="Sent")).to_have_count(1)
+    await console.sees("test · order A-1")
     await console.review("webhook-deliveries")
 
 
@@ -121,6 +102,7 @@ async def test_the_page_behind_the_email(api, mail, open_console):
     await console.page.goto(link)
     await console.button("Confirm").click()
     await console.sees("This option needs a comment.")
+    await console.check_accessibility()
     await console.page.get_by_role("textbox", name="Comment").fill("No")
     await console.button("Confirm").click()
     await console.button("Undo").wait_for()

@@ -20,7 +20,7 @@ class TaskOption(Answer):
     require_comment: bool
 
 
-class FieldChange(Answer):
+class ChangedValue(Answer):
     before: Any
     after: Any
 
@@ -32,7 +32,7 @@ class TaskSummary(Answer):
     description: str | None
     object: str | None
     record_id: str | None
-    record_changes: dict[str, FieldChange] | None
+    record_changes: dict[str, ChangedValue] | None
     """The fields that the question prints and that have changed; once decided, as of then."""
     assigned_role: str | None
     assigned_member: str | None

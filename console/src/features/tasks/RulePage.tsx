@@ -1,4 +1,5 @@
 import { Checkbox, PasswordInput, Stack, TextInput } from "@mantine/core";
+import { type ComponentProps, useMemo } from "react";
 import { useTranslation } from "react-i18next";
 import { FormPage } from "@/features/records/forms/FormPage";
 import { keyFor } from "@/features/records/forms/form";
@@ -41,8 +42,6 @@ function RuleForm({ rule }: { rule?: Schemas["DecisionRule"] }) {
   const { t } = useTranslation("tasks");
   const go = useGo();
   const [query] = useQueryParams();
-  const readOnly = !useSession().can("rules:write");
-  const schema = useDefinitions().data?.actions["task.create"]?.config_schema;
   const form = useApiForm({
     initialValues: {
       name: rule?.name ?? "",
@@ -58,7 +57,7 @@ function RuleForm({ rule }: { rule?: Schemas["DecisionRule"] }) {
       const changed = JSON.stringify(callback) !== JSON.stringify(rule?.callback);
       const body = {
         ...values,
-        task: callback.url ? task : { ...task, callback_connector: undefined },
+        task: callback.url || !rule?.callback ? task : { ...task, callback_connector: undefined },
         callback: callback.url && changed ? callback : undefined,
       } as Schemas["RuleForm"];
       const params = { path: { key: rule?.key ?? keyFor(values.name) } };
@@ -69,20 +68,15 @@ function RuleForm({ rule }: { rule?: Schemas["DecisionRule"] }) {
   });
   const { task, updates, callback } = form.values;
   const setTask = (changed: typeof task) => form.setValues({ task: changed });
-  const fields = (names: string[]) =>
-    schema && (
-      <SchemaForm
-        schema={{
-          ...schema,
-          properties: Object.fromEntries(names.map((one) => [one, schema.properties[one]])),
-        }}
-        value={task}
-        onChange={setTask}
-        faults={form.faults}
-        prefix="task"
-        disabled={readOnly}
-      />
-    );
+  const fields = (names: string[]) => (
+    <TaskFields
+      key={names.join()}
+      names={names}
+      value={task}
+      onChange={setTask}
+      faults={form.faults}
+    />
+  );
   return (
     <FormPage
       form={form}
@@ -145,4 +139,18 @@ function RuleForm({ rule }: { rule?: Schemas["DecisionRule"] }) {
       )}
     </FormPage>
   );
+}
+
+type FieldsProps = { names: string[] } & Omit<ComponentProps<typeof SchemaForm>, "schema">;
+
+/** Some of the fields of `task.create`, in the order named. */
+function TaskFields({ names, ...props }: FieldsProps) {
+  const whole = useDefinitions().data?.actions["task.create"]?.config_schema;
+  const wanted = names.join();
+  const schema = useMemo(() => {
+    const properties = wanted.split(",").map((name) => [name, whole?.properties?.[name]]);
+    return whole && { ...whole, properties: Object.fromEntries(properties) };
+  }, [whole, wanted]);
+  const disabled = !useSession().can("rules:write");
+  return schema && <SchemaForm {...props} {...{ schema, disabled }} prefix="task" />;
 }
