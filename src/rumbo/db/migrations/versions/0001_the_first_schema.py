@@ -1264,6 +1264,8 @@ def upgrade() -> None:
         sa.Column("description", sa.Text(), nullable=True),
         sa.Column("object", sa.Text(), nullable=True),
         sa.Column("record_id", sa.Text(), nullable=True),
+        sa.Column("quotes", sa.JSON(), nullable=True),
+        sa.Column("record_changes", sa.JSON(), nullable=True),
         sa.Column("subscriber_id", sa.BigInteger(), nullable=True),
         sa.Column("assigned_role", sa.Text(), nullable=True),
         sa.Column("assigned_member", sa.Text(), nullable=True),
