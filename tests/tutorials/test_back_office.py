@@ -21,7 +21,7 @@ async def test_the_back_office(api, console, open_console, tmp_path):
         await console.choose("Object", "order")
         await console.button("Add a condition").first.click()
         await console.choose("Field", "Total")
-        await page.get_by_label("Comparison").select_option(label="is more than")
+        await page.get_by_label("Operator").select_option(label="is more than")
         await page.get_by_label("Value").first.fill("1000")
         title = "Approve order {{ record.id }} for {{ record.total }}"
         await page.get_by_role("textbox", name="Title").fill(title)
