@@ -74,12 +74,12 @@ async def check_repeats(run, everyone):
     repeated = {name: ports for name, ports in run.mail.taken.items() if len(ports) > 1}
     victims, by_victim, after_resets, others = run.faults.victims, Counter(), 0, 0
     for name, ports in repeated.items():
-        blamed = [n for n, own in enumerate(victims) if own.intersection(ports)][: len(ports) - 1]
-        by_victim.update(blamed)
-        rest = len(ports) - 1 - len(blamed)
-        was_reset = rest > 0 and run.mail.moods.struck.get(name) == "reset"
+        was_reset = run.mail.moods.struck.get(name) == "reset"
         after_resets += was_reset
-        others += rest - was_reset
+        extra = len(ports) - 1 - was_reset
+        blamed = [n for n, own in enumerate(victims) if own.intersection(ports)][:extra]
+        by_victim.update(blamed)
+        others += extra - len(blamed)
     most = max(by_victim.values(), default=0)
     assert most <= MOST_REPEATS_PER_WORKER, f"One worker's fault repeated {most} emails."
     # What is left can only come of a database crash, which touches every worker.

@@ -14,7 +14,7 @@ class Moods:
     """How one provider treats the requests to come."""
 
     def __init__(self):
-        self.script, self.hang_seconds = [], 0
+        self.script, self.hang_seconds, self.usual_seconds = [], 0, 0
         self.struck = {}
         """By message. None is struck twice, or it could rightly run out of tries."""
         self.answering = asyncio.Event()
@@ -34,6 +34,8 @@ class Moods:
             transport.abort()
         elif fault == "hang":
             await asyncio.sleep(self.hang_seconds)
+        elif self.usual_seconds:
+            await asyncio.sleep(self.usual_seconds)
         elif not self.answering.is_set():
             self.unanswered[transport.get_extra_info("peername")[1]] += 1
             await self.answering.wait()

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import time
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
@@ -110,12 +111,9 @@ class Run:
         self.port = int(self.server.url.rpartition(":")[2])
 
     def workers(self):
-        children = self.rumbo.workers_of(self.server)
-        workers = []
-        for child in children:
-            with suppress(psutil.Error):
-                if "rumbo.worker" in child.cmdline():
-                    workers.append(child)
+        """Those that are ready for work."""
+        ready = re.findall(r'"pid": (\d+)', self.server.output.read_text())
+        workers = [one for one in self.rumbo.workers_of(self.server) if str(one.pid) in ready]
         self._workers_seen.update(workers)
         return workers
 

@@ -1,6 +1,7 @@
 """`rumbo serve`: the API in this process, and workers that it keeps alive beside it."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
@@ -63,6 +64,8 @@ async def serve(
             timeout_graceful_shutdown=10,
         )
         server = _Server(config)
+        # Or each full collection would walk all the routes and models, while requests wait.
+        gc.freeze()
 
         def stop() -> None:
             server.should_exit = True
