@@ -3,7 +3,7 @@
 import aiohttp
 
 from rumbo.db.runtime import Runtime
-from rumbo.demo.approvals import start_approvals
+from rumbo.demo.approvals import continue_approvals, start_approvals
 from rumbo.demo.client import Client
 from rumbo.demo.conversations import start_conversations
 from rumbo.demo.onboarding import start_onboarding
@@ -43,7 +43,8 @@ async def show_demo(runtime: Runtime, address: str) -> None:
 async def _fill(address: str, key: str) -> None:
     async with aiohttp.ClientSession(address, headers={"Authorization": f"Bearer {key}"}) as http:
         api = Client(http)
+        await start_approvals(api)
         unreached = await start_onboarding(api)
         await start_conversations(api)
-        await start_approvals(api)
+        await continue_approvals(api)
     print(_TOUR.format(unreached=unreached))
