@@ -17,8 +17,8 @@ _VOID = {"area", "base", "br", "col", "hr", "img", "input", "link", "meta", "sou
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 # The compiler reads XML. It would stumble on Liquid, Outlook's comments, raw HTML and a lone <.
 _NOT_XML = re.compile(
-    rf"{LIQUID.pattern}|<!--\s*+(?:\[if|<!\[endif).*?(?:-->|\Z)"
-    r"|(?<=<mj-raw>)(?!</mj-raw>).+?(?=</mj-raw>|\Z)|<(?![a-zA-Z/!?])",
+    r"(?<=<mj-raw>)(?!</mj-raw>).+?(?=</mj-raw>|\Z)"
+    rf"|{LIQUID.pattern}|<!--\s*+(?:\[if|<!\[endif).*?(?:-->|\Z)|<(?![a-zA-Z/!?])",
     re.S,
 )
 _STAND_IN = re.compile(r"rumbo-kept-(\d+)-")
