@@ -1,5 +1,6 @@
 import statistics
 import time
+from contextlib import asynccontextmanager
 
 from playwright.async_api import async_playwright
 
@@ -43,7 +44,8 @@ async def _fill(rig, people, deliveries):
     config = mail | {"from_address": "hi@example.com"}
     await api.put("/connectors/mail", {"type": "smtp", "config": config})
     await api.publish(workflow(email("News for {{ subscriber.name }}", NEWSLETTER)), "news")
-    await rig.completed(await api.start({"subscribers": ["p0"]}, "news"))
+    news = await api.start({"subscribers": ["p0"]}, "news")
+    await rig.completed(news)
     await api.publish(workflow(delay(7)))
     execution = await api.start()
 
@@ -55,47 +57,53 @@ async def _fill(rig, people, deliveries):
     await eventually(all_wait, 600)
     await rig.sql("ANALYZE")
     await rig.sql("CHECKPOINT")
-    return execution
+    return news, execution
 
 
 @workload
 async def console_pages(rig):
     """The data of the console's pages, with 100,000 subscribers and a million deliveries."""
     people, deliveries = rig.size(100_000), rig.size(1_000_000)
-    execution = await _fill(rig, people, deliveries)
+    news, execution = await _fill(rig, people, deliveries)
+    rare = min(len(range(7, deliveries + 1, 50_000)), 25)
     someone, listed = f"p{people - 1}", "/deliveries?previews=true&limit=25"
+    # Each page's call, and how many items it must find.
     pages = {
-        "home": "/totals/deliveries?days=90",
-        "home, runs": "/totals/runs",
-        "subscribers": "/subscribers?newest_first=true&limit=25",
-        "subscribers by tag": "/subscribers?newest_first=true&tag=vip&limit=25",
-        "search, many found": "/subscribers?search=jose&limit=25",
-        "search, one found": f"/subscribers?search={someone}@example.com&limit=25",
-        "search, none found": "/subscribers?search=jose+gomez&limit=25",
-        "names for pickers": "/vocabulary",
-        "profile": f"/subscribers/{someone}",
-        "history": f"/subscribers/{someone}/history?limit=30",
-        "deliveries": listed,
-        "deliveries, dead": f"{listed}&status=dead",
-        "deliveries, none pending": f"{listed}&status=pending",
-        "deliveries, rare channel": f"{listed}&channel=webhook",
-        "deliveries, rare connector": f"{listed}&connector=sink",
-        "deliveries, usual connector": f"{listed}&connector=mail",
-        "deliveries, rare and dead": f"{listed}&channel=webhook&status=dead",
-        "deliveries of one person": f"{listed}&subscriber={someone}",
-        "connectors": "/connectors",
-        "workflows": "/workflows",
-        "execution": f"/executions/{execution}",
-        "people on a card": f"/runs?execution={execution}&step=main&limit=25",
-        "people in error": f"/runs?execution={execution}&status=paused_error&limit=25",
+        "home": ("/totals/deliveries?days=90", None),
+        "home, runs": ("/totals/runs", 1),
+        "subscribers": ("/subscribers?newest_first=true&limit=25", 25),
+        "subscribers by tag": ("/subscribers?newest_first=true&tag=vip&limit=25", None),
+        "search, many found": ("/subscribers?search=jose&limit=25", 25),
+        "search, one found": (f"/subscribers?search={someone}@example.com&limit=25", 1),
+        "search, none found": ("/subscribers?search=jose+gomez&limit=25", 0),
+        "names for pickers": ("/vocabulary", None),
+        "profile": (f"/subscribers/{someone}", None),
+        "history": (f"/subscribers/{someone}/history?limit=5", 5),
+        "deliveries": (listed, 25),
+        "deliveries, dead": (f"{listed}&status=dead", 25),
+        "deliveries, none pending": (f"{listed}&status=pending", 0),
+        "deliveries, rare channel": (f"{listed}&channel=webhook", rare),
+        "deliveries, rare connector": (f"{listed}&connector=sink", rare),
+        "deliveries, usual connector": (f"{listed}&connector=mail", 25),
+        "deliveries, rare and dead": (f"{listed}&channel=webhook&status=dead", None),
+        "deliveries, none captured": (f"{listed}&captured=true", 0),
+        "deliveries of one person": (f"{listed}&subscriber={someone}", deliveries // people),
+        "connectors": ("/connectors", 2),
+        "workflows": ("/workflows", 2),
+        "activity": ("/executions?workflow=flow&limit=25", 1),
+        "execution": (f"/executions/{execution}", None),
+        "people on a card": (f"/runs?execution={execution}&step=main&action=0&limit=25", 25),
+        "people in error": (f"/runs?execution={execution}&status=paused_error&limit=25", 0),
+        "messages of a card": (f"{listed}&execution={news}&step=main&action=0", None),
     }
     milliseconds = {}
-    for name, path in pages.items():
+    for name, (path, expected) in pages.items():
         samples = []
         for _ in range(7):
             began = time.perf_counter()
-            await rig.api.get(path)
+            answer = await rig.api.get(path)
             samples.append(time.perf_counter() - began)
+        assert expected is None or len(answer["items"]) == expected, name
         milliseconds[name] = round(statistics.median(samples) * 1000)
     return {
         "subscribers": people,
@@ -105,9 +113,9 @@ async def console_pages(rig):
     }
 
 
-@workload
-async def console_first_load(rig):
-    """What a browser with an empty cache fetches until the home page is whole."""
+@asynccontextmanager
+async def owners_console(rig):
+    """Chromium with an empty cache, signed in by the link that the server printed."""
     build()
     token = rig.rumbo.wait_for(rig.server, r"/console/join#(\w+)\n")[1]
     owner = {"email": "ana@example.com", "name": "Ana", "password": "only for the benchmark"}
@@ -115,6 +123,14 @@ async def console_first_load(rig):
         browser = await playwright.chromium.launch(executable_path=find_chromium())
         console = await Console.open(browser, rig.server.url)
         await console.page.request.post("/api/links/accept", data={"token": token, **owner})
+        yield console
+        assert console.errors == []
+
+
+@workload
+async def console_first_load(rig):
+    """What a browser with an empty cache fetches until the home page is whole."""
+    async with owners_console(rig) as console:
         size = await console.first_load_bytes()
         assert await console.page.title() == "Home · Rumbo"
     return {"compressed_kb": round(size / 1000)}

@@ -1,15 +1,10 @@
 """The workflow editor, in Chromium."""
 
-import asyncio
-import shutil
 import time
 from statistics import median
 
-from playwright.async_api import async_playwright
-
 from benchmarks.rig import percentile, workload
-from scripts.console import build
-from tests.support.console import Console
+from benchmarks.workloads.console import owners_console
 from tests.support.documents import branch, delay, email, goto, step, tag, where, workflow
 from tests.support.editor import Editor
 
@@ -17,8 +12,10 @@ from tests.support.editor import Editor
 _TIME_INPUT = """() => {
     window.lags = [];
     for (const kind of ["keydown", "click"]) addEventListener(kind, ({timeStamp}) =>
-        requestAnimationFrame(() => setTimeout(() => lags.push(performance.now() - timeStamp))), true);
+        requestAnimationFrame(() => setTimeout(() => lags.push(performance.now() - timeStamp))),
+    true);
 }"""
+_TYPED = ", typed at an ordinary pace"
 _DRAWN = """() => document.querySelector("[data-node]") && performance.now()"""
 
 
@@ -46,13 +43,10 @@ async def lags(page):
 async def editor(rig):
     """Open a workflow of 200 cards, type in a card, and add and undo cards."""
     cards = rig.size(200)
-    await asyncio.to_thread(build)
     await rig.api.put("/workflows/flow", journey(cards))
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        console = await Console.open(browser, rig.api.url, await sign_in_owner(rig))
+    async with owners_console(rig) as console:
         page, openings = console.page, []
-        for _ in range(6):
+        for _ in range(4):
             await page.goto("/console/workflows/flow", wait_until="commit")
             openings.append(await (await page.wait_for_function(_DRAWN)).json_value())
 
@@ -60,17 +54,19 @@ async def editor(rig):
         await editor.card("Issue 0").click()
         await editor.field("Subject").click()
         await page.evaluate(_TIME_INPUT)
-        await page.keyboard.type("Typing a subject line at an ordinary pace", delay=120)
+        await page.keyboard.type(_TYPED, delay=120)
         typing = await lags(page)
 
         adding = []
-        for _ in range(8):
+        for _ in range(5):
             await editor.canvas.get_by_role("button", name="Add after Trigger").click()
             await lags(page)
             await editor.panel.get_by_role("button", name="Tag", exact=True).click()
             adding += await lags(page)
             await console.button("Undo").click()
-        await browser.close()
+        await editor.saved()
+    first = (await rig.api.get("/workflows/flow"))["draft"]["steps"][0]["actions"][0]
+    assert first["config"]["subject"] == f"Issue 0{_TYPED}"
 
     saves = []
     for _ in range(5):
