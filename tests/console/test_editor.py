@@ -89,7 +89,7 @@ async def test_a_marketer_builds_publishes_starts_and_reads_a_branching_journey(
     await api.settle()
     await expect(editor.card("2 days")).to_contain_text("2 here")
     await editor.card("2 days").click()
-    await expect(console.link("luis")).to_be_visible()
+    await expect(editor.panel.get_by_role("row", name="ana Ana <b>López</b>")).to_be_visible()
     await console.review("execution")
 
     await api.advance(days=2)
@@ -115,9 +115,8 @@ async def test_a_viewer_sees_the_cards_and_cannot_change_them(api, open_console)
     await expect(editor.field("Duration")).to_be_disabled()
     await console.page.keyboard.press("Delete")
     for name in ("Add after", "Publish", "Start", "Delete", "Undo"):
-        await expect(console.page.get_by_role("button", name=re.compile(f"^{name}"))).to_have_count(
-            0
-        )
+        button = console.page.get_by_role("button", name=re.compile(f"^{name}"))
+        await expect(button).to_have_count(0)
     await expect(editor.card("2 days")).to_be_visible()
     await console.member.put("/workflows/flow", workflow(delay()), expect=403)
     assert (await api.get("/workflows/flow"))["revision"] == 1

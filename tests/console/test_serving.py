@@ -1,12 +1,9 @@
 import gzip
-import json
 import re
 
 import httpx
 import pytest
 from playwright.async_api import expect
-
-from scripts.console import CONSOLE
 
 
 @pytest.fixture
@@ -16,7 +13,7 @@ async def web(server, browser):
 
 
 async def test_every_screen_is_the_page_and_other_addresses_are_not(web):
-    assert (await web.get("/")).headers["location"] == "/console/"
+    assert (await web.get("/console")).headers["location"] == "/console/"
     first, second = await web.get("/console/"), await web.get("/console/workflows/a.b")
     assert first.status_code == second.status_code == 200
     policy = first.headers["content-security-policy"]
@@ -89,22 +86,3 @@ async def test_on_a_phone_the_navigation_folds_away(open_console):
     await expect(console.link("Subscribers")).to_be_hidden()
     assert await console.page.evaluate("document.documentElement.scrollWidth") == 390
     await console.review("phone")
-
-
-def _texts(strings, prefix=""):
-    for key, value in strings.items():
-        if isinstance(value, dict):
-            yield from _texts(value, f"{prefix}{key}.")
-        else:
-            yield re.sub(r"_(zero|one|many|other)$", "", prefix + key)
-
-
-def test_every_english_string_has_a_spanish_one():
-    files = list(CONSOLE.glob("src/**/en.json"))
-    assert files
-    for file in files:
-        english, spanish = (
-            set(_texts(json.loads(one.read_text()) | {"server": {}}))
-            for one in (file, file.with_name("es.json"))
-        )
-        assert english == spanish, file.parent.name

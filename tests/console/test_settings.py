@@ -31,7 +31,7 @@ async def test_a_viewer_cannot_change_the_settings(open_console):
 async def test_optional_groups_and_lists_come_from_the_schema(api, console):
     page = console.page
     await console.goto("/settings")
-    await page.get_by_text("Quiet hours", exact=True).click()
+    await page.get_by_role("switch", name="Quiet hours").check()
     await page.get_by_label("Start").fill("21:00")
     await page.get_by_label("End").fill("08:00")
     for limit in ("2", "5"):

@@ -43,7 +43,8 @@ function switchProject(id: string) {
 
 // Screens before signing in have slots too, which show what is open to all.
 const SessionContext = createContext({
-  allows: ({ permission, testOnly, systemOnly }: Restricted) => !(permission || testOnly || systemOnly),
+  allows: ({ permission, testOnly, systemOnly }: Restricted) =>
+    !(permission || testOnly || systemOnly),
 } as Awaited<ReturnType<typeof loadSession>>);
 
 /** Who is signed in, to which project, and what they `can` do. Not for `open` screens. */

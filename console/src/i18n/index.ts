@@ -39,21 +39,30 @@ export function chooseLanguage(language: Language) {
   void switchTo(language);
 }
 
-const NUMBER = /\d+(\.\d+)?/g;
+// A 'quoted name', a dotted.path or a number.
+const VALUE = /(?<!\w)'[^']*'|\b[a-z_]+(\.\w+)+|\d+([.,]\d+)*/g;
 
-/** Translates English from the API that some feature lists under `server`, with # for a number. */
+function listed(text: string): string | undefined {
+  if (Object.hasOwn(serverTexts, text)) return serverTexts[text];
+  const values = text.match(VALUE);
+  const general = values ? serverTexts[text.replace(VALUE, "#")] : undefined;
+  return general?.replace(/#/g, () => values?.shift() ?? "");
+}
+
+/**
+ * Translates or rewords English from the API that some feature lists under `server`, whole or by
+ * the sentence, with # for each value in it.
+ */
 export function serverText(english: string): string {
   const text = english.replace(/\s+/g, " ");
-  if (Object.hasOwn(serverTexts, text)) return serverTexts[text];
-  const numbers = text.match(NUMBER) ?? [];
-  const general = numbers.length ? serverTexts[text.replace(NUMBER, "#")] : undefined;
-  return general?.replace(/#/g, () => numbers.shift() ?? "") ?? english;
+  const sentences = text.split(/(?<=[.?]) (?=[A-Z])/);
+  const reworded = listed(text) ?? sentences.map((one) => listed(one) ?? one).join(" ");
+  return reworded === text ? english : reworded;
 }
 
 /** `goto_step_id` and "Goto Step Id" both become "Goto step ID", translated. */
 export function humanize(name: string): string {
-  if (name === "whatsapp") return "WhatsApp";
-  const words = name.replaceAll("_", " ").toLowerCase();
+  const words = name.replace(/[_.]/g, " ").toLowerCase();
   const sentence = words.charAt(0).toUpperCase() + words.slice(1);
   return serverText(
     sentence.replace(/\b(url|api|html|json|sms|tls|starttls|sid|http|crm|id)\b/gi, (word) =>

@@ -8,6 +8,8 @@ interface ChartProps {
   series: { key: string; label: string; color: string }[];
   bars: { label: string; values: Record<string, number> }[];
   height?: number;
+  /** Written across the chart while every bar is zero. */
+  empty?: string;
 }
 
 /** The least round number, with a whole half, that is not below the value. */
@@ -19,7 +21,7 @@ function ceiling(value: number) {
 const fill = (color: string) => `var(--mantine-color-${color}-5)`;
 
 /** Stacked bars. */
-export function BarChart({ label, series, bars, height = 200 }: ChartProps) {
+export function BarChart({ label, series, bars, height = 200, empty }: ChartProps) {
   const totals = bars.map(({ values }) =>
     series.reduce((sum, { key }) => sum + (values[key] ?? 0), 0),
   );
@@ -34,6 +36,7 @@ export function BarChart({ label, series, bars, height = 200 }: ChartProps) {
           ))}
         </div>
         <div className={classes.plot} style={{ height }}>
+          {empty && !totals.some(Boolean) && <Text className={classes.nothing}>{empty}</Text>}
           {bars.map(({ label: name, values }, index) => {
             const parts = series.map(
               (one) => `${one.label}: ${formatNumber(values[one.key] ?? 0)}`,

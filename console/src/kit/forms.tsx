@@ -12,7 +12,15 @@ import { serverText } from "@/i18n";
 export function notify(message: string, color: "green" | "red" = "green") {
   const closeButtonProps = { "aria-label": i18next.t("close") };
   const autoClose = color === "red" ? 10_000 : 4_000;
-  notifications.show({ message, color, autoClose, closeButtonProps, withBorder: true });
+  // With the message as its id, saying the same again does not pile up.
+  notifications.show({
+    id: message,
+    message,
+    color,
+    autoClose,
+    closeButtonProps,
+    withBorder: true,
+  });
 }
 
 interface Outcome<Result> {

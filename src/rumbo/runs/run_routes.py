@@ -23,6 +23,7 @@ class RunSummary(Answer):
     workflow: str
     version: int
     subscriber: str | None
+    subscriber_name: str | None
     status: Status
     paused: bool
     """Whether an operator has paused this one run."""
@@ -67,6 +68,7 @@ SELECT r.id, r.execution_id, r.version_id, r.status, r.paused, r.node, r.wake_at
        r.visits, r.error, r.created_at, r.ended_at,
        (SELECT key FROM workflows WHERE id = r.workflow_id) AS workflow,
        (SELECT external_id FROM subscribers WHERE id = r.subscriber_id) AS subscriber,
+       (SELECT name FROM subscribers WHERE id = r.subscriber_id) AS subscriber_name,
        (SELECT shared_context FROM executions WHERE id = r.execution_id) AS shared
 FROM runs r
 """

@@ -22,8 +22,8 @@ export default {
     { path: "/settings/profile", page: () => import("./Profile") },
   ],
   nav: [
-    setting("members", UsersRound, 10),
-    setting("roles", ShieldCheck, 20),
+    setting("members", UsersRound, 30),
+    setting("roles", ShieldCheck, 40),
     setting("audit", ScrollText, 80, "audit:read"),
     setting("profile", CircleUser, 90),
   ],

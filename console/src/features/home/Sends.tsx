@@ -43,6 +43,7 @@ export function Charts({ days }: { days: number }) {
         <BarChart
           label={label}
           height={height}
+          empty={t(`nothing.${key}`)}
           series={[{ key, label, color }]}
           bars={Object.entries(data.days).map(([day, values]) => ({
             label: formatDate(day, "day", "UTC"),

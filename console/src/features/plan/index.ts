@@ -11,7 +11,7 @@ export default {
       label: "plan:title",
       icon: CreditCard,
       group: "settings",
-      order: 90,
+      order: 65,
       permission,
     },
   ],

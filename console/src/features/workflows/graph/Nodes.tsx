@@ -7,7 +7,13 @@ import type { Definitions } from "../definitions";
 import type { Card, Trigger } from "../model/document";
 import type { GraphNode } from "../model/graph";
 import type { Size } from "../model/layout";
-import { actionTitle, cardSummary, triggerSummary, triggerTitle } from "../words/cards";
+import {
+  actionTitle,
+  cardInWords,
+  cardSummary,
+  triggerSummary,
+  triggerTitle,
+} from "../words/cards";
 import classes from "./graph.module.css";
 import { ActionIconTile, TriggerIcon } from "./icons";
 
@@ -99,7 +105,7 @@ function Tile({ id, data }: NodeProps<FlowNode>) {
     ? actionTitle(card.action_type, definitions)
     : t("graph.trigger", { name: triggerTitle(own.type, definitions) });
   const summary = leadsTo
-    ? actionTitle(leadsTo.action_type, definitions)
+    ? cardInWords(leadsTo, definitions)
     : card
       ? cardSummary(card, definitions)
       : triggerSummary(own, definitions);

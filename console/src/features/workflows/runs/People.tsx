@@ -66,7 +66,7 @@ export function People({ execution, at, status: first }: PeopleProps) {
         columns={[
           {
             header: t("subscriber"),
-            cell: ({ id, subscriber: who, error, wake_at }) => (
+            cell: ({ id, subscriber: who, subscriber_name: name, error, wake_at }) => (
               <>
                 <TextLink
                   to="/runs/$id"
@@ -75,7 +75,10 @@ export function People({ execution, at, status: first }: PeopleProps) {
                   style={{ overflowWrap: "anywhere" }}
                 >
                   {who ?? t("run.title", { id })}
-                </TextLink>
+                </TextLink>{" "}
+                <Text span c="dimmed">
+                  {name}
+                </Text>
                 {(error || wake_at) && (
                   <Text size="xs" c={error ? "red" : "dimmed"} lineClamp={3}>
                     {error ? (

@@ -26,7 +26,7 @@ import { RunMessages } from "./Messages";
 import { Trail } from "./Trail";
 
 const MOST_VALUES = 100;
-const PLUMBING = /^(workflow\.|trigger\.(entity_id|actor\.(id|type)))/;
+const PLUMBING = /^(workflow\.|comms\.last_\w+_id|trigger\.(type|entity_id|actor\.(id|type)))/;
 
 const leaves = (value: unknown, path: string): [string, unknown][] =>
   isObject(value)
@@ -48,6 +48,7 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
   const { t } = useTranslation("workflows");
   const { can } = useSession();
   const { id, workflow: key, version, subscriber, status, paused, error } = run;
+  const name = run.subscriber_name || subscriber;
   const doc = openDocument(useVersion(key, version).data?.document ?? { name: key });
   const values = leaves(run.context, "").filter(
     ([path, value]) => !PLUMBING.test(path) && value != null,
@@ -55,7 +56,7 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
   return (
     <>
       <PageHeader
-        title={subscriber ? t("run.of", { name: subscriber }) : t("run.title", { id })}
+        title={name ? t("run.of", { name }) : t("run.title", { id })}
         back={{ to: "/executions/$id", params: { id: run.execution_id }, label: String(doc.name) }}
         badge={<StatusBadge status={paused ? "paused" : status} />}
         actions={

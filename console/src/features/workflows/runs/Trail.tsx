@@ -24,7 +24,7 @@ function outcomeInWords(
   if (outcome === "went_to" && isObject(detail)) {
     const link =
       card && linksOf(card, definitions.actions).find((one) => one.target === detail.step);
-    const seen = valueInWords(valuesSeen(detail.saw));
+    const seen = valueInWords([...new Set(valuesSeen(detail.saw).map(valueInWords))]);
     const way = say("trail.went", { way: card && link ? wayInWords(card, link) : detail.step });
     return seen ? `${way} · ${say("trail.saw", { seen })}` : way;
   }

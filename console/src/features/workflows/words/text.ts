@@ -29,7 +29,7 @@ export function splitPath(path: string): [group: string, name: string] {
     .slice(group.length)
     .replace(/\[["'](.+?)["']\]/g, ".$1")
     .replace(/^\./, "");
-  return [group, own ? name : humanize((name || group).replaceAll(".", " "))];
+  return [group, own ? name : humanize(name || group)];
 }
 
 export const groupInWords = (group: string) =>
