@@ -1,7 +1,7 @@
 """Receivers that only count, so that they take little of the machine.
 
-Prints its HTTP port and its SMTP port. `GET /until/N` answers when N messages of either kind have
-arrived, with the count and the monotonic time of the last.
+Prints its HTTP port and its SMTP port. `GET /until/KIND/N` answers when N messages of that kind
+(`http` or `any`) have arrived, with the count and the monotonic time of the last.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ class Tally:
         transport.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body))
 
 
-TALLY = Tally()
+TALLIES = {b"any": Tally(), b"http": Tally()}
 
 
 class Http(asyncio.Protocol):
@@ -46,10 +46,12 @@ class Http(asyncio.Protocol):
             return
         self.unread = b""
         if head.startswith(b"GET /until/"):
-            TALLY.watch(int(head.split()[1].rpartition(b"/")[2]), self.transport)
+            kind, goal = head.split()[1].split(b"/")[2:]
+            TALLIES[kind].watch(int(goal), self.transport)
         else:
             self.transport.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}")
-            TALLY.add()
+            for tally in TALLIES.values():
+                tally.add()
 
 
 class Smtp(asyncio.Protocol):
@@ -63,7 +65,7 @@ class Smtp(asyncio.Protocol):
             if self.tail == b"\r\n.\r\n":
                 self.tail = None
                 self.transport.write(b"250 OK\r\n")
-                TALLY.add()
+                TALLIES[b"any"].add()
         elif data.upper().startswith(b"DATA"):
             self.tail = b""
             self.transport.write(b"354 Go on\r\n")

@@ -18,6 +18,7 @@ NEWSLETTER = (
     )
     + "</table><p>Enviado a {{ subscriber.email }}</p></body></html>"
 )
+_DISK = "SELECT pg_database_size(current_database())"
 
 
 def has_tag(name):
@@ -41,9 +42,15 @@ async def add_audience(rig, count):
     await rig.sql("CHECKPOINT")
 
 
-async def connect_sink(rig):
+async def connect_sink(rig, api=None):
     config = {"url": rig.sink_url, "secret": "a secret for the benchmark"}
-    await rig.api.put("/connectors/sink", {"type": "webhook", "config": config})
+    await (api or rig.api).put("/connectors/sink", {"type": "webhook", "config": config})
+
+
+async def connect_mail(rig):
+    config = {"host": "127.0.0.1", "port": rig.smtp_port, "security": "none"}
+    connector = {"type": "smtp", "config": config | {"from_address": "news@example.com"}}
+    await rig.api.put("/connectors/mail", connector)
 
 
 def compared(ours, theirs):
@@ -94,17 +101,17 @@ async def journey(rig):
 async def emails(rig):
     """A personalised 5 KB email each, timed until the last is recorded and its run has ended."""
     count = rig.size(100_000)
-    config = {"host": "127.0.0.1", "port": rig.smtp_port, "security": "none"}
-    connector = {"type": "smtp", "config": config | {"from_address": "news@example.com"}}
-    await rig.api.put("/connectors/mail", connector)
+    await connect_mail(rig)
     await rig.api.publish(workflow(email("Novedades para {{ subscriber.name }}", NEWSLETTER)))
     await add_audience(rig, count)
+    [before] = await rig.sql(_DISK)
     began = time.monotonic()
     ended, _ = await rig.completed(await rig.api.start())
     [sent] = await rig.sql("SELECT count(*) FROM deliveries WHERE status = 'sent'")
     assert sent == (await rig.received())[0] == count
     rate = count / (ended - began)
     result = {"emails": count, "per_second": round(rate), "worker_mb": rig.worker_peak_mb()}
+    result["disk_bytes_each"] = ((await rig.sql(_DISK))[0] - before) // count
     if rig.with_baseline:
         await rig.stop_rumbo()
         result |= compared(rate, await smtp_loop.measure(rig, min(count, 10_000), NEWSLETTER))
