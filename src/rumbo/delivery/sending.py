@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections import deque
 from contextlib import suppress
+from itertools import chain
 
 from rumbo.db.runtime import UNAVAILABLE, Runtime, Tx
 from rumbo.delivery.deliveries import Contents, Delivery, load_contents
@@ -27,6 +28,9 @@ _TICK_SECONDS = 0.05
 # Bulk runs are woken this often, so that they go on in batches worth the trip.
 _WAKE_SECONDS = 0.25
 
+Booked = tuple[Parcel, float]
+"""Claimed, with the time that the rate limit has booked for it."""
+
 
 @lane_kind(
     "sends",
@@ -41,7 +45,7 @@ async def _work(runtime: Runtime, lane: Lane) -> bool:
         if lease is None:
             return False
         session = _Session(runtime, lane, lease)
-        await session.keep_books(tx, [], claim=True)
+        session.queue += await session.keep_books(tx, [], claim=True)
         if len(session.queue) >= lease.connections and not lease.troubled:
             tx.to_wake.add(lane.id)
     await session.run()
@@ -54,8 +58,7 @@ class _Session:
         self.window = runtime.shared(Window)
         if lease.provider.deduplicates:
             self.window = Window(500 // lease.provider.batch_size)
-        self.queue: deque[tuple[Parcel, float]] = deque()
-        """Claimed, each with the time that the rate limit has booked for it."""
+        self.queue: deque[Booked] = deque()
         self.contents = Contents(Tokens(runtime.vault, lane.project_id))
         self.senders: set[asyncio.Task[None]] = set()
         self.in_flight: dict[int, float] = {}
@@ -155,7 +158,7 @@ class _Session:
         answers = self.answers[:]
         try:
             async with self.runtime.transaction(self.lane.project_id, by_index=True) as tx:
-                await self.keep_books(tx, [one for parcel in answers for one in parcel], claim)
+                claimed = await self.keep_books(tx, list(chain(*answers)), claim)
         except Exception as error:
             # The answers are kept until the database takes them, or they would be sent again.
             self.in_doubt = True
@@ -169,11 +172,15 @@ class _Session:
             else:
                 raise
             return
+        # Not before the commit: what is sent under a claim that is rolled back repeats unmarked.
+        self.queue += claimed
         del self.answers[: len(answers)]
         self.window.give_back(self.lane.id, len(answers))
 
-    async def keep_books(self, tx: Tx, answers: Answers, claim: bool) -> None:
+    async def keep_books(self, tx: Tx, answers: Answers, claim: bool) -> list[Booked]:
+        """Records the answers, and returns what it has claimed."""
         lease = self.lease
+        claimed: list[Booked] = []
         if not await lease.renew(tx):
             self.closing.set()
         results = [judge(delivery, answer, lease.provider, tx.now) for delivery, answer in answers]
@@ -182,7 +189,8 @@ class _Session:
             await lease.release(tx, [one.id for parcel, _ in self.queue for one in parcel])
             self.queue.clear()
         elif claim:
-            results += await self._claim(tx)
+            claimed, stopped = await self._claim(tx)
+            results += stopped
         await record(tx, lease.id, results, self.tell_listeners)
         await unpack_refused(tx, answers)
         if not self.lane.urgent:
@@ -190,6 +198,7 @@ class _Session:
             tx.to_wake = set()
             if time.monotonic() - self.woke_at > _WAKE_SECONDS:
                 tx.to_wake, self.to_wake, self.woke_at = self.to_wake, set(), time.monotonic()
+        return claimed
 
     async def _note_trouble(self, tx: Tx, answers: list[Outcome]) -> None:
         if self.lease.troubled and any(isinstance(answer, Sent | Rejected) for answer in answers):
@@ -201,7 +210,7 @@ class _Session:
                 await self.lease.hold(tx, answer)
                 break
 
-    async def _claim(self, tx: Tx) -> list[Result]:
+    async def _claim(self, tx: Tx) -> tuple[list[Booked], list[Result]]:
         """Takes about what can be sent in a moment, so that the gates' word is still fresh."""
         pace = time.monotonic() - self.claimed_at
         size = self.claim_size * 2 if pace < 0.25 else self.claim_size // 2
@@ -211,5 +220,4 @@ class _Session:
         passed, stopped = await pass_gates(tx, claimed)
         self.contents |= await load_contents(tx, passed)
         parcels = await pack(tx, passed, self.lease.provider.batch_size)
-        self.queue += zip(parcels, await self.lease.book(tx, parcels), strict=True)
-        return stopped
+        return list(zip(parcels, await self.lease.book(tx, parcels), strict=True)), stopped
