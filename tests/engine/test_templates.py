@@ -136,3 +136,27 @@ def test_stored_values_render_the_same_as_the_whole_context():
     values = content.values(context)
     assert values == {"a": {"b": "k", "list": [0, {"x": 5}]}, "m": {"k": "v"}}
     assert load_content(content.source).render(values, NOW, ZONE) == {"text": "k 5 2 v 0"}
+
+
+_PIECES = st.sampled_from(
+    [
+        *("text", " \n", "é<", "{{ a }}", "{{- a.b -}}", "{{ a['b'] }}", "{{ a.size }}"),
+        *("{{ a | default: '<x>' }}", "{{ a.b | default: b }}", "{{ b | upcase }}", "{{ a[0] }}"),
+        *("{% raw %}{{ a }}{% endraw %}", "{% if a %} {% endif %}", "{{ b }}", "{{ now }}"),
+    ]
+)
+_SCALARS = st.text("a <&'\"./\\", max_size=3) | st.sampled_from([None, 0, 12, 1.5, True, False])
+_VALUES = _SCALARS | st.fixed_dictionaries({"b": _SCALARS}) | st.lists(_SCALARS, max_size=1)
+
+
+@pytest.mark.parametrize("kind", [Template, HtmlTemplate, JsonTemplate, UrlTemplate])
+@given(pieces=st.lists(_PIECES, max_size=3), a=_VALUES, b=_SCALARS)
+def test_filling_an_outline_gives_what_liquid_would(kind, pieces, a, b):
+    def outcome(method):
+        try:
+            return method({"a": a, "b": b}, NOW, ZONE)
+        except RenderError as error:
+            return error.args
+
+    template = kind("".join(pieces))
+    assert outcome(template.render) == outcome(template.interpret)

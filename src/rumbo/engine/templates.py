@@ -33,6 +33,7 @@ from rumbo.engine.liquid import (
     has_default,
 )
 from rumbo.engine.model import Json, Marked, Name, widget
+from rumbo.engine.outline import Outline
 from rumbo.engine.paths import Parts, pick, read
 from rumbo.errors import did_you_mean
 
@@ -86,6 +87,16 @@ class Template(Marked):
         self._reads_clock = any(name in analysis.globals for name in _CLOCK)
 
     def render(self, values: Json, now: datetime, zone: ZoneInfo) -> str:
+        if self._outline and (text := self._outline.fill(values)) is not None:
+            return text
+        return self.interpret(values, now, zone)
+
+    @cached_property
+    def _outline(self) -> Outline | None:
+        # An address refuses some values, and the error names their line.
+        return None if self._reads_clock or self.escaping == "url" else Outline.of(self._parsed)
+
+    def interpret(self, values: Json, now: datetime, zone: ZoneInfo) -> str:
         if self._reads_clock:
             local = now.astimezone(zone)
             values = {**values, "now": local.isoformat("T", "seconds"), "today": str(local.date())}
