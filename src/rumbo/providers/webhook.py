@@ -1,7 +1,9 @@
 import hmac
 import re
+import time
+from base64 import b64decode, b64encode
 from contextlib import AbstractAsyncContextManager, nullcontext
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import Annotated, Literal
 from urllib.parse import quote, urlsplit
@@ -9,7 +11,6 @@ from urllib.parse import quote, urlsplit
 import orjson
 from pydantic import AfterValidator, Field, SecretStr, field_validator
 from pydantic.json_schema import SkipJsonSchema
-from standardwebhooks import Webhook as StandardWebhook
 from yarl import URL
 
 from rumbo.engine.model import Model
@@ -40,16 +41,26 @@ _RESERVED = re.compile(r"host|content-length|transfer-encoding|connection|x-rumb
 
 
 class Signer:
+    """Keys are prepared once: doing so for each request costs more than the signatures."""
+
     def __init__(self, secret: SecretStr) -> None:
         typed = secret.get_secret_value()
-        self._keyed = hmac.new(typed.encode(), digestmod="sha256")
-        # A secret in the standard's own form is decoded; any other is the key as typed.
-        self.standard = StandardWebhook(typed if typed.startswith("whsec_") else typed.encode())
+        # A secret in Standard Webhooks' own form is decoded; any other is the key as typed.
+        key = b64decode(f"{typed[6:]}==") if typed.startswith("whsec_") else typed.encode()
+        if not key:
+            raise ValueError("The key is empty.")
+        self._as_typed = hmac.new(typed.encode(), digestmod="sha256")
+        self._standard = hmac.new(key, digestmod="sha256")
 
     def of_body(self, body: bytes) -> str:
-        signature = self._keyed.copy()
+        signature = self._as_typed.copy()
         signature.update(body)
         return f"sha256={signature.hexdigest()}"
+
+    def standard(self, delivery: str, timestamp: str, body: bytes) -> str:
+        signature = self._standard.copy()
+        signature.update(f"{delivery}.{timestamp}.".encode() + body)
+        return f"v1,{b64encode(signature.digest()).decode()}"
 
 
 def _can_sign(secret: SecretStr | None) -> SecretStr | None:
@@ -57,7 +68,7 @@ def _can_sign(secret: SecretStr | None) -> SecretStr | None:
         return None
     try:
         Signer(secret)
-    except Exception:
+    except ValueError:
         raise ValueError("What follows whsec_ must be base64.") from None
     return secret
 
@@ -168,21 +179,21 @@ class Webhook(Provider):
         return outcome
 
     def _headers(self, message: Message, body: bytes) -> dict[str, str]:
-        delivery, now = str(message.id), datetime.now(UTC)
+        delivery, now = str(message.id), str(int(time.time()))
         headers = {
             **self._fixed_headers,
             "X-Rumbo-Delivery": delivery,
             "X-Rumbo-Event": quote(message.parts["event"], safe=" :/"),
             "X-Rumbo-Object": message.parts["object"] or "",
             "webhook-id": delivery,
-            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-timestamp": now,
         }
         if signer := self._signer:
             headers["X-Rumbo-Signature"] = signer.of_body(body)
-            headers["webhook-signature"] = signer.standard.sign(delivery, now, body)
+            headers["webhook-signature"] = signer.standard(delivery, now, body)
             if (old := self.old_secret) and message.created_at < old.until:
                 headers["X-Rumbo-Previous-Signature"] = old.signer.of_body(body)
-                headers["webhook-signature"] += f" {old.signer.standard.sign(delivery, now, body)}"
+                headers["webhook-signature"] += f" {old.signer.standard(delivery, now, body)}"
         return headers
 
     @cached_property
