@@ -54,6 +54,14 @@ class Http(asyncio.Protocol):
                 tally.add()
 
 
+# Like most mail servers, it offers pipelining.
+REPLIES = {
+    b"EHLO": b"250-sink\r\n250 PIPELINING\r\n",
+    b"DATA": b"354 Go on\r\n",
+    b"QUIT": b"221 Bye\r\n",
+}
+
+
 class Smtp(asyncio.Protocol):
     def connection_made(self, transport):
         self.transport, self.tail = transport, None
@@ -66,11 +74,10 @@ class Smtp(asyncio.Protocol):
                 self.tail = None
                 self.transport.write(b"250 OK\r\n")
                 TALLIES[b"any"].add()
-        elif data.upper().startswith(b"DATA"):
-            self.tail = b""
-            self.transport.write(b"354 Go on\r\n")
         else:
-            self.transport.write(b"221 Bye\r\n" if data.startswith(b"QUIT") else b"250 OK\r\n")
+            verbs = [line[:4].upper() for line in data.splitlines()]
+            self.tail = b"" if b"DATA" in verbs else None
+            self.transport.write(b"".join(REPLIES.get(verb, b"250 OK\r\n") for verb in verbs))
 
 
 async def main():

@@ -83,6 +83,23 @@ async def test_a_permanent_error_is_final_at_once(api, mail):
     assert await went_on(api) == 1
 
 
+@pytest.mark.parametrize("pipelining", [True, False])
+async def test_a_refused_recipient_costs_neither_the_connection_nor_the_others(
+    api, mail, pipelining
+):
+    async def refuse_one(address):
+        return "550 5.1.1 No such user" if address == "p1@example.com" else None
+
+    mail.pipelining, mail.on_rcpt = pipelining, refuse_one
+    await send_to(api, mail, 4, email("Dots", "<pre>\n.\n..two\n</pre>"), connections=1)
+
+    assert mail.recipients == ["p0@example.com", "p2@example.com", "p3@example.com"]
+    assert mail.connections == 1
+    assert "\r\n.\r\n..two\r\n" in mail.messages[-1].get_body().get_content()
+    [dead] = await api.items("/deliveries", status="dead")
+    assert "No such user" in dead["reason"]
+
+
 async def test_on_error_pause_stops_the_run_instead(api, mail):
     mail.on_data = refusing("554 5.7.1 Spam")
     await send_to(api, mail, action=email(on_error="pause"))

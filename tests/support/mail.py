@@ -11,6 +11,7 @@ class MailServer:
 
     def __init__(self, tls=None, starttls=None, password=None):
         self.tls, self.starttls, self.password = tls, starttls, password
+        self.pipelining = True
         self.raw, self.recipients, self.times = [], [], []
         self.open, self.connections, self.most_open = set(), 0, 0
 
@@ -30,6 +31,10 @@ class MailServer:
     def hang_up(self):
         for connection in list(self.open):
             connection.transport.abort()
+
+    async def handle_EHLO(self, server, session, envelope, hostname, lines):
+        session.host_name = hostname
+        return [lines[0], *["250-PIPELINING"] * self.pipelining, *lines[1:]]
 
     async def handle_MAIL(self, server, session, envelope, address, options):
         if refusal := await self.on_mail(address):

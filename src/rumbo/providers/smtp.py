@@ -34,12 +34,10 @@ from rumbo.providers.base import (
 from rumbo.providers.guard import InternalAddress
 from rumbo.providers.mime import compose, one_line
 from rumbo.providers.network import Network
+from rumbo.providers.smtp_line import COMMAND_SECONDS, Line
 
 _CONNECT_SECONDS = 30
 _CHECK_SECONDS = 8
-_COMMAND_SECONDS = 300
-# RFC 5321: giving up sooner after the final dot risks sending the message twice.
-_DATA_SECONDS = 600
 
 _SLOW_DOWN_CODES = (421, 432, 454)
 _SLOW_DOWN_STATUSES = ("4.3.2", "4.4.5", "4.7.28")
@@ -79,7 +77,7 @@ class Smtp(Provider):
         try:
             yield pool.send
         finally:
-            await asyncio.gather(*map(_hang_up, pool.idle))
+            await asyncio.gather(*map(Line.hang_up, pool.idle))
 
     async def check(self, network: Network) -> Outcome:
         return await _Pool(self, network).check()
@@ -90,7 +88,7 @@ class _Pool:
 
     def __init__(self, config: Smtp, network: Network) -> None:
         self.config, self.network = config, network
-        self.idle: list[SMTP] = []
+        self.idle: list[Line] = []
         self.sender = _ascii_domain(config.from_address)
         self.domain = self.sender.rpartition("@")[2]
         self.from_header = formataddr((one_line(config.from_name or ""), self.sender))
@@ -116,7 +114,7 @@ class _Pool:
                 client = await self._connect()
         except (SMTPException, OSError) as error:
             return self._connection_failure(error)
-        outcome = await self._deliver(client, recipient, data, reused=False)
+        outcome = await self._deliver(Line(client), recipient, data, reused=False)
         return outcome or Retry("The mail server hung up.")
 
     async def check(self) -> Outcome:
@@ -156,7 +154,9 @@ class _Pool:
         except (SMTPException, OSError) as error:
             return self._connection_failure(error)
         finally:
-            await _hang_up(client)
+            with suppress(SMTPException, OSError):
+                await client.quit(timeout=2)
+            client.close()
         return Sent()
 
     async def _connect(self) -> SMTP:
@@ -168,7 +168,7 @@ class _Pool:
             use_tls=config.security == "tls",
             start_tls=config.security == "starttls",
             tls_context=None if config.security == "none" else self.network.tls,
-            timeout=_COMMAND_SECONDS,
+            timeout=COMMAND_SECONDS,
         )
         try:
             await client.connect()
@@ -181,37 +181,34 @@ class _Pool:
             raise
         return client
 
-    async def _deliver(self, client: SMTP, to: str, data: bytes, reused: bool) -> Outcome | None:
+    async def _deliver(self, line: Line, to: str, data: bytes, reused: bool) -> Outcome | None:
         """None if the connection ended before the message was handed over."""
-        outcome: Outcome
         handed_over = False
         try:
-            utf8 = not to.isascii()
-            if utf8 and not client.supports_extension("smtputf8"):
-                outcome = Rejected("The mail server does not take addresses with accents.")
-            else:
-                await client.mail(self.sender, options=["SMTPUTF8"] if utf8 else [])
-                await client.rcpt(to, encoding="utf-8")
-                handed_over = True
-                answer = await client.data(data, timeout=_DATA_SECONDS)
-                self.idle.append(client)
-                return Sent(code=answer.code, response=answer.message[:200])
+            if not (to.isascii() or line.takes_utf8):
+                return Rejected("The mail server does not take addresses with accents.")
+            await line.announce(self.sender, to)
+            handed_over = True
+            answer = await line.hand_over(data)
+            return Sent(code=answer.code, response=answer.message[:200])
         except SMTPResponseException as error:
-            if reused and error.code == 421 and not handed_over:
-                client.close()
-                return None
-            outcome = _refusal(error)
+            if error.code == 421:
+                line.close()
+                if reused and not handed_over:
+                    return None
+            await line.reset()
+            return _refusal(error)
         except (SMTPException, OSError):
-            client.close()
+            line.close()
             if not handed_over:
                 return None
             return Retry("The mail server hung up without confirming.", may_have_arrived=True)
-        try:
-            await client.rset()
-            self.idle.append(client)
-        except (SMTPException, OSError):
-            client.close()
-        return outcome
+        except BaseException:
+            line.close()
+            raise
+        finally:
+            if line.is_open:
+                self.idle.append(line)
 
     def _connection_failure(self, error: Exception) -> Outcome:
         where = f"{self.config.host}:{self.config.port}"
@@ -256,9 +253,3 @@ def _ascii_domain(address: str) -> str:
         return address
     local, _, domain = address.rpartition("@")
     return f"{local}@{idna.encode(domain).decode()}"
-
-
-async def _hang_up(client: SMTP) -> None:
-    with suppress(SMTPException, OSError):
-        await client.quit(timeout=2)
-    client.close()
