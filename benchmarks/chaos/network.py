@@ -18,7 +18,7 @@ def why_not():
     """Why hosts cannot be made here, or None."""
     if missing := [name for name in ("ip", "unshare", "nsenter") if not shutil.which(name)]:
         return f"it needs Linux with iproute2 and util-linux; {', '.join(missing)} is missing"
-    trial = "ip link add hub type bridge && ip link add a type veth peer b"
+    trial = "ip link add hub type bridge && ip link add one type veth peer name two"
     done = subprocess.run(["unshare", "--net", "sh", "-c", trial], capture_output=True, text=True)
     if done.returncode:
         return f"it needs root, to make network namespaces ({done.stderr.strip()})"
@@ -54,7 +54,7 @@ class Host(Installation):
             holder.stdout.readline()
             inside = ["nsenter", "--net", "--target", str(holder.pid)]
             _ip(
-                f"link add {self.name} type veth peer eth0 netns {holder.pid}",
+                f"link add {self.name} type veth peer name eth0 netns {holder.pid}",
                 f"link set {self.name} master hub up",
             )
             address = f"addr add {self.address}/24 dev eth0"

@@ -110,7 +110,7 @@ async def _prepare(rig, people):
 
 @workload
 async def database_cost(rig):
-    """PostgreSQL's CPU time, WAL and disk per run: in campaigns, and for events that come singly."""
+    """PostgreSQL's CPU time, WAL and disk per run: in campaigns, and for single events."""
     people, events = rig.size(30_000), rig.size(1_500)
     await _prepare(rig, people)
     config = {"host": "127.0.0.1", "port": rig.smtp_port, "security": "none"}
