@@ -103,3 +103,22 @@ async def test_quiet_hours_and_caps_are_shown_in_the_settings(api, console):
     await console.page.set_viewport_size({"width": 1360, "height": 1400})
     await console.review("pacing")
     assert (await api.get("/project"))["settings"]["frequency_caps"] == [cap | {"limit": 3}]
+
+
+async def test_a_schedule_and_a_broadcast_are_offered_a_rehearsal(api, console):
+    await api.add_people(3)
+    await api.put("/subscribers/p1", {"email": None})
+    schedule = {"type": "scheduled", "cron": "0 9 * * 1", "audience": {"all": True}}
+    await api.put("/workflows/flow", workflow(email(), trigger=schedule))
+    plan = {"name": "Sale", "audience": {"all": True}, "message": email()["config"], "draft": True}
+    broadcast = await api.post("/broadcasts", plan)
+    async with working(api):
+        await console.goto("/workflows/flow")
+        await console.button("Publish").click()
+        await console.button("Rehearse first").click()
+        await console.sees("There is no email address to write to.")
+
+        await console.goto(f"/broadcasts/{broadcast['id']}/edit")
+        await console.button("Rehearse first").click()
+        await console.sees("There is no email address to write to.")
+    await console.review("rehearsal-of-a-broadcast")

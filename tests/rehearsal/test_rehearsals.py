@@ -1,13 +1,17 @@
 import random
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from rumbo.audience.subscribers import find_subscribers
 from rumbo.consent.opt_outs import Choice, set_consent
 from rumbo.rehearsal import rehearsals
+from rumbo.rehearsal.plans import Odds
 from tests.support.documents import act, branch, delay, email, goto, step, tag, where, workflow
+
+ZONE = ZoneInfo("America/Guatemala")
 
 
 async def rehearse(api, key="flow", **plan):
@@ -126,12 +130,46 @@ async def test_a_large_audience_is_shared_out_and_counted_once(api, monkeypatch)
     assert (found["people"], found["steps"], len(found["samples"])) == (333, {"main": 333}, 3)
 
 
+async def test_people_who_differ_in_nothing_that_matters_share_a_simulation(api, monkeypatch):
+    cap = {"channel": "email", "limit": 1, "duration": 3, "unit": "days"}
+    await api.put("/project", {"settings": {"frequency_caps": [cap]}})
+    await api.add_people(12)
+    await api.publish(workflow(email()), "earlier")
+    for number in range(12):
+        await api.start({"subscribers": [f"p{number}"]}, "earlier")
+        await api.advance(hours=5)
+    greeting = email("{{ subscriber.name | split: ' ' | first | truncate: 9 }}")
+    await api.put("/workflows/flow", workflow(delay(2), greeting))
+    simulated = []
+    monkeypatch.setattr(rehearsals, "_sample", lambda *_: None)
+    monkeypatch.setattr(Odds, "expectations", lambda *_: simulated.append(1) or {})
+
+    found = await rehearse(api)
+    # Four of them had their earlier message less than a day ago.
+    assert (found["messages"][0]["count"], found["setbacks"][0]["count"]) == (8, 4)
+    assert len(simulated) <= 3
+
+
+async def test_a_broadcast_is_rehearsed(api):
+    await api.add_people(3)
+    await opt_out(api, "p1")
+    broadcast = {"audience": {"all": True}, "message": {"subject": "Sale"}}
+    await api.post("/broadcasts/rehearsals", broadcast, expect=422)
+    broadcast["message"]["text"] = "Until Sunday."
+    started = await api.post("/broadcasts/rehearsals", broadcast)
+    await api.settle()
+    found = await api.get(f"/rehearsals/{started['id']}")
+    assert (found["messages"][0]["count"], found["setbacks"][0]["examples"]) == (2, ["p1"])
+    assert await api.items("/workflows") == await api.items("/deliveries") == []
+
+
 def random_conditions(dice):
     days = {"duration": dice.randint(1, 6), "unit": "days"}
     pool = [
         where("subscriber.tags", "contains", dice.choice("abc")),
         where("subscriber.tags", "not_contains", dice.choice("abc")),
         where("subscriber.tags.size", "gt", 1),
+        where("subscriber.segments", "contains", "keen"),
         where("subscriber.attributes.score", dice.choice(["gt", "lte", "eq"]), dice.randint(0, 5)),
         where("subscriber.attributes.seen", dice.choice(["within_last", "older_than"]), days),
         where("subscriber.name", "ends_with", str(dice.randint(0, 9))),
@@ -151,6 +189,7 @@ def random_workflow(dice):
         "{{ subscriber.attributes.bar }}",
         f"{{% if {score} > 2 %}}{{{{ subscriber.attributes.bar }}}}{{% endif %}}.",
         f"{{{{ 10 | divided_by: {score} }}}}",
+        "{{ subscriber.name | split: ' ' | first }} {{ subscriber.attributes.seen | date: '%F' }}",
     ]
     steps = []
     for position, name in enumerate(names):
@@ -158,6 +197,7 @@ def random_workflow(dice):
         makers = [
             lambda: email("Hi", dice.choice(bodies), on_error=dice.choice(["pause", "continue"])),
             lambda: email("News", topic="news"),
+            lambda: act("comms.send_push", title=dice.choice(bodies)),
             lambda: delay(dice.randint(1, 2)),
             lambda: tag(dice.choice("abc")),
             lambda: act("subscriber.tag", remove=[dice.choice("abc")]),
@@ -168,11 +208,13 @@ def random_workflow(dice):
         actions = [dice.choice(makers)() for _ in range(dice.randint(0, 3))]
         if later:
             ways = (later[0], dice.choice(later))
+            cases = [{"conditions": random_conditions(dice), "goto_step_id": w} for w in ways]
             actions += dice.choice(
                 [
                     [branch(random_conditions(dice), *ways)],
                     [branch(random_conditions(dice), *reversed(ways))],
                     [split(*ways)],
+                    [act("flow.switch", cases=cases, default_step_id=later[0])],
                     [wait_for("paid", on_timeout_step=later[0])],
                     [delay(), branch(random_conditions(dice), names[0], later[0])],
                 ]
@@ -210,6 +252,11 @@ async def test_its_counts_equal_those_of_a_real_execution(api, seed):
     await api.post("/subscribers/batch", {"subscribers": people})
     await opt_out(api, "p1")
     await opt_out(api, "p2", "news")
+    keen = [where("subscriber.tags", "contains", "a"), where("subscriber.attributes.bar", "lt", 4)]
+    await api.put("/segments/keen", {"name": "Keen", "conditions": keen})
+    for number in range(12):
+        device = {"token": f"t{number}", "platform": "ios"}
+        await api.post(f"/subscribers/p{dice.randrange(10)}/devices", device)
     if seed % 2:
         cap = {"channel": "email", "limit": 1, "duration": 31, "unit": "hours"}
         quiet = {"start": "19:00", "end": "07:20"}
@@ -225,11 +272,13 @@ async def test_its_counts_equal_those_of_a_real_execution(api, seed):
     assert rehearsed["steps"] == {name: step["entered"] for name, step in real["steps"].items()}
     assert sum(rehearsed["refused"].values()) == real["refused"]
     deliveries = await api.items("/deliveries")
-    assert sum(day["count"] for day in rehearsed["messages"]) == sum(
-        delivery["status"] == "sent" for delivery in deliveries
+    assert {(m["day"], m["channel"]): m["count"] for m in rehearsed["messages"]} == Counter(
+        (str(datetime.fromisoformat(d["finished_at"]).astimezone(ZONE).date()), d["channel"])
+        for d in deliveries
+        if d["status"] == "sent"
     )
     stopped = Counter()
     for setback in rehearsed["setbacks"]:
-        if setback["action_type"] == "comms.send_email" and "runaway" not in setback["reason"]:
+        if setback["action_type"].startswith("comms.") and "runaway" not in setback["reason"]:
             stopped[setback["reason"]] += setback["count"]
     assert stopped == Counter(d["reason"] for d in deliveries if d["status"] != "sent")

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from rumbo.actions.split import luck
 from rumbo.audience.events import check_data_size
+from rumbo.broadcasts.documents import LoneMessage
 from rumbo.engine.audience import Audience
 from rumbo.engine.calendar import Period
 from rumbo.engine.given import Given
@@ -28,7 +29,7 @@ class Assumption(Given):
     """How long after the wait began. By default, at once."""
 
 
-class Plan(Model):
+class RehearsalPlan(Model):
     model_config = example({"audience": {"tag": "vip"}})
 
     audience: Audience | None = None
@@ -40,6 +41,17 @@ class Plan(Model):
     assumptions: list[Assumption] = Field(default_factory=list, max_length=100)
     days: int = Field(366, ge=1, le=3_660)
     """How far ahead to look."""
+
+    _data_fits = field_validator("data")(check_data_size)
+
+
+class BroadcastToRehearse(LoneMessage):
+    model_config = example(
+        {"audience": {"tag": "vip"}, "message": {"subject": "20% off", "text": "Until Sunday."}}
+    )
+
+    audience: Audience
+    data: dict[str, Any] = Field(default_factory=dict)
 
     _data_fits = field_validator("data")(check_data_size)
 

@@ -13,7 +13,7 @@ from rumbo.db.runtime import Row, Tx, dumps
 from rumbo.engine.calendar import rfc3339
 from rumbo.engine.model import Json
 from rumbo.errors import Fault, Invalid
-from rumbo.rehearsal.plans import Odds, Plan
+from rumbo.rehearsal.plans import Odds, RehearsalPlan
 from rumbo.rehearsal.rehearser import Fact, Page, Person, Rehearser, compiled
 from rumbo.runs.entry import trigger_context
 from rumbo.work.chores import chore, start_chore
@@ -31,7 +31,7 @@ _PAGE_SECONDS = 0.5
 _rehearsers: TTLCache[tuple[UUID, int], Rehearser] = TTLCache(maxsize=4, ttl=600)
 
 
-async def start_rehearsal(tx: Tx, workflow: Row, plan: Plan) -> int:
+async def start_rehearsal(tx: Tx, workflow: Row, plan: RehearsalPlan) -> int:
     document = workflow["draft"]
     if plan.version:
         [document] = await tx.one(
@@ -67,7 +67,7 @@ async def discard_rehearsals(tx: Tx, ids: list[int]) -> None:
     await tx.execute("DELETE FROM rehearsal_examples WHERE rehearsal_id = ANY($1)", ids)
 
 
-async def _parts(tx: Tx, plan: Plan) -> list[Json]:
+async def _parts(tx: Tx, plan: RehearsalPlan) -> list[Json]:
     """Stretches of ids, so that several workers share a large audience."""
     if plan.audience is None:
         return [{"audience": None}]

@@ -21,7 +21,7 @@ from rumbo.engine.simulation import Simulation
 from rumbo.errors import Invalid
 from rumbo.pacing.limits import recent_sends
 from rumbo.rehearsal.likeness import Likeness, Sent
-from rumbo.rehearsal.plans import Odds, Plan
+from rumbo.rehearsal.plans import Odds, RehearsalPlan
 from rumbo.runs.entry import judge_entries
 from rumbo.workflows.versions import load_world
 
@@ -64,7 +64,7 @@ class Page:
 class Rehearser:
     program: Program
     world: World
-    plan: Plan
+    plan: RehearsalPlan
     shared: Json
     _by_likeness: dict[Hashable, Fate] = field(default_factory=dict)
     _by_facts: dict[tuple[Fact, ...], Fate] = field(default_factory=dict)
@@ -86,7 +86,7 @@ class Rehearser:
     async def load(cls, tx: Tx, rehearsal: Row) -> "Rehearser":
         program = compiled(rehearsal)
         world = replace(await load_world(tx, program), now=rehearsal["created_at"])
-        plan = Plan.model_validate(rehearsal["plan"])
+        plan = RehearsalPlan.model_validate(rehearsal["plan"])
         return cls(program, world, plan, {"trigger": rehearsal["trigger"]})
 
     async def rehearse(self, tx: Tx, ids: list[int]) -> Page:

@@ -2,11 +2,12 @@ from collections import Counter, defaultdict
 from datetime import date, datetime
 from typing import Annotated, Any, Literal, get_args
 
+from rumbo.broadcasts.documents import refuse_unsendable
 from rumbo.db.runtime import Row, Tx
 from rumbo.engine.given import Assumable
 from rumbo.engine.program import Program
 from rumbo.engine.run import Status
-from rumbo.rehearsal.plans import Plan, assumable
+from rumbo.rehearsal.plans import BroadcastToRehearse, RehearsalPlan, assumable
 from rumbo.rehearsal.rehearsals import (
     EXAMPLES,
     counts_of,
@@ -20,7 +21,7 @@ from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Id
 from rumbo.web.permissions import permission
 from rumbo.web.routing import api_router
-from rumbo.workflows.publishing import find_workflow
+from rumbo.workflows.publishing import find_problems, find_workflow, save_draft
 
 router = api_router("Rehearsals")
 
@@ -91,10 +92,22 @@ class Rehearsal(Answer):
 
 
 @router.post("/workflows/{key}/rehearsals", status_code=201)
-async def rehearse_workflow(tx: Rehearsing, key: str, plan: Plan | None = None) -> Rehearsal:
+async def rehearse_workflow(
+    tx: Rehearsing, key: str, plan: RehearsalPlan | None = None
+) -> Rehearsal:
     """Runs the draft, or a version, over the audience. It sends nothing and changes nothing."""
-    id = await start_rehearsal(tx, await find_workflow(tx, key), plan or Plan())
+    id = await start_rehearsal(tx, await find_workflow(tx, key), plan or RehearsalPlan())
     return await get_rehearsal(tx, id)
+
+
+@router.post("/broadcasts/rehearsals", status_code=201)
+async def rehearse_broadcast(tx: Rehearsing, broadcast: BroadcastToRehearse) -> Rehearsal:
+    """Who would get it, and who would be skipped, if it were sent now."""
+    document = broadcast.document("Broadcast", broadcast.message)
+    refuse_unsendable(await find_problems(tx, document))
+    carrier = await save_draft(tx, "(rehearsed broadcast)", document)
+    plan = RehearsalPlan(audience=broadcast.audience, data=broadcast.data)
+    return await get_rehearsal(tx, await start_rehearsal(tx, carrier, plan))
 
 
 @router.get("/rehearsals/{id}")

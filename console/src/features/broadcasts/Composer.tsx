@@ -31,6 +31,7 @@ import {
   PageHeader,
   type Schemas,
   Section,
+  Slot,
   serverText,
   useAction,
   useApiForm,
@@ -215,6 +216,10 @@ function BroadcastForm({ id, from }: { id?: string; from?: Schemas["Broadcast"] 
                 {...form.getInputProps("send_at")}
               />
             )}
+            <Slot
+              name="broadcast.send"
+              props={{ plan: { channel, message, audience, data: from?.data }, count: size }}
+            />
           </Form>
         </Card>
         <Section title={t("preview")}>

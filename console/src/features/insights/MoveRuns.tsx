@@ -18,7 +18,7 @@ import {
   serverText,
   useAction,
 } from "@/kit";
-import { useVersion, type WorkflowProps, whileRunning } from "./shared";
+import { type WorkflowProps, whileRunning } from "./shared";
 
 type Steps = Record<string, string>;
 
@@ -52,9 +52,16 @@ export default function MoveRuns({ workflow: { key, version } }: WorkflowProps) 
   });
   const shown = useMove(moveId ?? asked.data?.id);
   const move = useAction(() => request(false), { onSuccess: ({ id }) => setMoveId(id) });
-  const targets = (useVersion(key, version).data?.document.steps ?? []) as { id: string }[];
+  const latest = $api.useQuery(
+    "get",
+    "/api/workflows/{key}/versions/{version}",
+    { params: { path: { key, version: version ?? 0 } } },
+    { enabled: Boolean(version) },
+  );
+  const targets = (latest.data?.document.steps ?? []) as { id: string }[];
 
   if (asked.error) return <ErrorState error={asked.error} retry={asked.refetch} />;
+  if (shown?.preview && shown.error) return <Alert color="red">{serverText(shown.error)}</Alert>;
   if (version && shown?.status !== "completed" && !(moveId && shown)) return <Loading />;
   if (!shown || (shown.preview && !shown.move && !shown.stay)) {
     return <EmptyState title={t("move.none")} description={t("move.description")} />;

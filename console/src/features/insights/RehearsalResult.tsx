@@ -23,19 +23,17 @@ type Props = { rehearsal: Schemas["Rehearsal"] };
 const COLORS = ["brand", "teal", "orange", "grape", "cyan", "gray"];
 const DAY = 86_400_000;
 
-export function RehearsalResult({
-  rehearsal,
-  document,
-}: Props & { document: Record<string, unknown> | undefined }) {
+export function RehearsalResult({ rehearsal }: Props) {
   const { t } = useTranslation("insights");
+  const { version, document, created_at } = rehearsal;
+  const what = version ? t("version", { one: version }) : t("rehearsal.draft");
   return (
     <>
+      <Text c="dimmed">{t("rehearsal.asOf", { what, at: formatDate(created_at) })}</Text>
       <Headline rehearsal={rehearsal} />
-      {document && (
-        <Section title={t("rehearsal.reach")}>
-          <WorkflowGraph document={document} counts={rehearsal.step_counts} />
-        </Section>
-      )}
+      <Section title={t("rehearsal.reach")}>
+        <WorkflowGraph document={document} counts={rehearsal.step_counts} />
+      </Section>
       {rehearsal.messages.length > 0 && (
         <Section title={t("rehearsal.perDay")}>
           <MessagesPerDay rehearsal={rehearsal} />

@@ -6,37 +6,23 @@ import {
   AudiencePicker,
   isFinished,
 } from "@/features/workflows/widgets/AudiencePicker";
-import {
-  api,
-  dataOf,
-  KeyValueEditor,
-  Loaded,
-  type Schemas,
-  Section,
-  useAction,
-  useQueryParams,
-} from "@/kit";
+import { KeyValueEditor, Loaded, type Schemas, Section, useAction, useQueryParams } from "@/kit";
 import { Assumptions } from "./Assumptions";
 import { RehearsalResult } from "./RehearsalResult";
-import { useRehearsal, useVersion, type WorkflowProps } from "./shared";
+import { rehearse, scheduledAudience, useRehearsal, type WorkflowProps } from "./shared";
 
 export default function RehearsalTab({ workflow }: WorkflowProps) {
   const { t } = useTranslation("insights");
   const [search, setSearch] = useQueryParams();
-  const [audience, setAudience] = useState<Audience | undefined>({ all: true });
+  const [audience, setAudience] = useState<Audience | undefined>(
+    scheduledAudience(workflow) ?? { all: true },
+  );
   const [version, setVersion] = useState("");
   const [data, setData] = useState<Record<string, unknown>>({});
   const [assumptions, setAssumptions] = useState<Schemas["Assumption"][]>([]);
   const rehearsal = useRehearsal(search.rehearsal);
-  const published = useVersion(workflow.key, rehearsal.data?.version);
   const start = useAction(
-    () =>
-      dataOf(
-        api.POST("/api/workflows/{key}/rehearsals", {
-          params: { path: { key: workflow.key } },
-          body: { audience, data, assumptions, version: Number(version) || null },
-        }),
-      ),
+    () => rehearse(workflow.key, { audience, data, assumptions, version: Number(version) || null }),
     { onSuccess: ({ id }) => setSearch({ rehearsal: id }) },
   );
   const versions = Array.from({ length: workflow.version ?? 0 }, (_, at) => at + 1).reverse();
@@ -79,14 +65,7 @@ export default function RehearsalTab({ workflow }: WorkflowProps) {
         </Stack>
       </Section>
       {search.rehearsal && (
-        <Loaded query={rehearsal}>
-          {(found) => (
-            <RehearsalResult
-              rehearsal={found}
-              document={found.version ? published.data?.document : workflow.draft}
-            />
-          )}
-        </Loaded>
+        <Loaded query={rehearsal}>{(found) => <RehearsalResult rehearsal={found} />}</Loaded>
       )}
     </Stack>
   );

@@ -37,6 +37,16 @@ export default {
       order: 40,
     },
     { slot: "workflow.start", component: () => import("./BeforeStart"), permission: rehearsing },
+    {
+      slot: "workflow.publish",
+      component: () => import("./BeforePublish"),
+      permission: rehearsing,
+    },
+    {
+      slot: "broadcast.send",
+      component: () => import("./BeforeBroadcast"),
+      permission: rehearsing,
+    },
     { slot: "run.page", component: () => import("./WhatNext") },
   ],
 } satisfies Feature;

@@ -1,4 +1,5 @@
-import { $api, formatDate, formatNumber, type Schemas } from "@/kit";
+import type { Audience } from "@/features/workflows/widgets/AudiencePicker";
+import { $api, api, dataOf, formatDate, formatNumber, type Schemas } from "@/kit";
 
 export interface WorkflowProps {
   workflow: Schemas["Workflow"];
@@ -8,20 +9,18 @@ export interface WorkflowProps {
 export const whileRunning = ({ state }: { state: { data?: { status: string } } }) =>
   state.data?.status === "running" && 500;
 
+export const rehearse = (key: string, body: Schemas["RehearsalPlan"]) =>
+  dataOf(api.POST("/api/workflows/{key}/rehearsals", { params: { path: { key } }, body }));
+
+export const scheduledAudience = ({ draft }: Schemas["Workflow"]) =>
+  (draft.trigger as { audience?: Audience } | undefined)?.audience ?? undefined;
+
 export const useRehearsal = (id: string | undefined) =>
   $api.useQuery(
     "get",
     "/api/rehearsals/{id}",
     { params: { path: { id: id ?? "" } } },
     { enabled: Boolean(id), refetchInterval: whileRunning },
-  );
-
-export const useVersion = (key: string, version: number | null | undefined) =>
-  $api.useQuery(
-    "get",
-    "/api/workflows/{key}/versions/{version}",
-    { params: { path: { key, version: version ?? 0 } } },
-    { enabled: Boolean(version) },
   );
 
 /** A calendar day is the same day in every zone. */

@@ -65,7 +65,9 @@ export function StartDialog({ workflow, onClose }: { workflow: Workflow; onClose
           value={data}
           onChange={setData}
         />
-        {isChosen && <Slot name="workflow.start" props={{ workflow, audience, data, count }} />}
+        {isChosen && (
+          <Slot name="workflow.start" props={{ workflow, audience, data, count, onClose }} />
+        )}
         {form.refusal && (
           <Alert color="red" p="sm">
             {serverText(form.refusal.message)}
