@@ -6,6 +6,7 @@ from fastapi import FastAPI
 
 from rumbo.db.runtime import Runtime
 from rumbo.features import load_features
+from rumbo.operations.requests import observing_requests
 from rumbo.web.apps import open_to_other_origins
 from rumbo.web.problems import answer_with_problems
 from rumbo.web.routing import keeping_escaped_slashes
@@ -42,4 +43,5 @@ def create_app(runtime: Runtime | None) -> FastAPI:
         app.include_router(router)
     app.add_middleware(open_to_other_origins, [route for one in routers for route in one.routes])
     app.add_middleware(keeping_escaped_slashes)
+    app.add_middleware(observing_requests)
     return app

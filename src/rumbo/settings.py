@@ -25,7 +25,7 @@ class Settings(BaseSettings):
     direct_database_url: SecretStr | None = None
     """PostgreSQL's own address, when RUMBO_DATABASE_URL is that of a pooler such as PgBouncer."""
     secret_key: SecretStr | None = None
-    """The master key, 16 characters or more. Of several with commas, the first encrypts."""
+    """The master key, 16 characters or more. While rotating: the new one, a comma, the old."""
     public_url: str | None = None
     """The base of links in messages. By default, the address served."""
     allowed_hosts: str = ""
@@ -37,4 +37,8 @@ class Settings(BaseSettings):
     stripe_api_url: str = "https://api.stripe.com"
     pool_size: int = Field(10, ge=2)
     """Database connections per process."""
+    rate_limit: float = Field(5_000, gt=0)
+    """Requests a second that each server takes from a project, with ten seconds' worth at once."""
+    metrics_token: SecretStr | None = None
+    """Opens `/metrics` to whoever sends it as a bearer token."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -1,4 +1,4 @@
-"""Encryption of stored secrets and of the tokens in links, under the master key."""
+"""Encryption of stored secrets and of the tokens in links."""
 
 import base64
 import hmac
@@ -12,19 +12,14 @@ from cryptography.exceptions import InvalidTag
 from cryptography.fernet import Fernet, MultiFernet
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from rumbo.errors import SetupError
-
-_SHORTEST_KEY = 16
+# People must be able to leave, whatever has happened to the key.
+_OUTLASTS_A_LEAK = "unsubscribe"
 
 
 class Vault:
-    def __init__(self, master_keys: str) -> None:
-        keys = [key.strip().encode() for key in master_keys.split(",")]
-        if min(map(len, keys)) < _SHORTEST_KEY:
-            raise SetupError(
-                f"RUMBO_SECRET_KEY needs {_SHORTEST_KEY} characters or more. "
-                "Make one with: openssl rand -base64 32"
-            )
+    def __init__(self, key: str, *former: str) -> None:
+        """Former keys still unseal. Anyone may hold them, so their links are not believed."""
+        keys = [one.encode() for one in (key, *former)]
         derived = (hmac.digest(key, b"rumbo vault", "sha256") for key in keys)
         self._cipher = MultiFernet([Fernet(base64.urlsafe_b64encode(key)) for key in derived])
         self._token_ciphers = [AESSIV(hmac.digest(key, b"rumbo links", "sha256")) for key in keys]
@@ -33,7 +28,7 @@ class Vault:
         return self._cipher.encrypt(orjson.dumps(value))
 
     def unseal(self, sealed: bytes) -> Any:
-        """Raises `InvalidToken` if none of the master keys sealed it."""
+        """Raises `InvalidToken` if none of the keys sealed it."""
         return orjson.loads(self._cipher.decrypt(sealed))
 
     def make_token(self, purpose: str, project_id: UUID, values: Sequence[object]) -> str:
@@ -43,8 +38,8 @@ class Vault:
         return base64.urlsafe_b64encode(sealed).rstrip(b"=").decode()
 
     def read_token(self, purpose: str, token: str) -> tuple[UUID, list[Any]] | None:
-        """None unless one of the master keys made it, for this purpose."""
-        for cipher in self._token_ciphers:
+        """None unless this vault made it, for this purpose."""
+        for cipher in self._token_ciphers[: None if purpose == _OUTLASTS_A_LEAK else 1]:
             with suppress(InvalidTag, ValueError):
                 sealed = base64.urlsafe_b64decode(token + "==")
                 # Base64 has spare bits, which would give one token several spellings.

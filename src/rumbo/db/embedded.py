@@ -31,6 +31,8 @@ _SERVER_SETTINGS = {
     # A twelfth of the machine's memory, from 128 MB to 1 GB.
     "shared_buffers": f"{min(max(psutil.virtual_memory().total // 12 >> 20, 128), 1024)}MB",
     "autovacuum_naptime": "15s",
+    # An error's details quote the row.
+    "log_error_verbosity": "terse",
     "logging_collector": "on",
     "log_filename": "postgresql-%a.log",
     "log_truncate_on_rotation": "on",

@@ -14,6 +14,7 @@ import asyncpg
 import orjson
 
 from rumbo.db.connection import ALL_PROJECTS, Access, Connection, Pool, open_pool
+from rumbo.db.keyring import master_key, open_vault
 from rumbo.db.waking import wake_lanes
 from rumbo.engine.plans import Plan
 from rumbo.engine.project import SYSTEM, Actor, Project, ProjectSettings, World
@@ -128,8 +129,8 @@ class Runtime:
     @classmethod
     @asynccontextmanager
     async def open(cls, settings: Settings) -> AsyncIterator["Runtime"]:
-        assert settings.database_url and settings.secret_key
-        vault = Vault(settings.secret_key.get_secret_value())
+        assert settings.database_url
+        master = master_key(settings)
         direct = settings.direct_database_url
         access = await Access.of(
             settings.database_url.get_secret_value(), direct.get_secret_value() if direct else None
@@ -137,6 +138,8 @@ class Runtime:
         pool = await open_pool(access, settings.pool_size)
         network = Network(Guard(settings.allowed_hosts.split(",")))
         try:
+            async with pool.acquire() as db:
+                vault = await open_vault(db, access, master)
             yield cls(settings, vault, access, pool, network)
         finally:
             await network.close()
