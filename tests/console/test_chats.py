@@ -73,6 +73,27 @@ async def test_a_member_takes_over_and_replies(api, console):
     await console.sees("No chats")
 
 
+async def test_a_seller_writes_with_a_template_once_the_window_has_closed(api, open_console):
+    await api.put("/roles/seller", {"permissions": ["chats:read", "chats:write"]})
+    console = await open_console("seller")
+    page = console.page
+    async with WhatsApp() as whatsapp:
+        await whatsapp.connect(api)
+        whatsapp.templates = [template("retomar", "Hola {{1}}, ¿seguimos?")]
+        await whatsapp.say("¿Tienen mesas?")
+        await api.advance(hours=25)
+        await console.goto("/inbox")
+        await page.get_by_role("button", name="¿Tienen mesas?").click()
+        await console.button("Send a template").click()
+        await console.choose("Template", "retomar (es)")
+        await page.get_by_role("textbox", name="Variable 1").fill("Ana")
+        await console.review("inbox-template")
+        await console.button("Send").click()
+        await expect(page.get_by_role("log")).to_contain_text("Hola Ana, ¿seguimos?")
+        await api.settle()
+        assert whatsapp.texts == ["retomar"]
+
+
 async def test_picking_a_template_sets_its_language_and_variables(api, console):
     page = console.page
     async with WhatsApp() as whatsapp:

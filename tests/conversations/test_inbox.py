@@ -3,7 +3,7 @@ from tests.support.chats import ON_MESSAGE, add_members, menu, say
 from tests.support.documents import workflow
 from tests.support.members import sign_in
 from tests.support.twilio import TwilioServer, signed_form
-from tests.support.whatsapp import message
+from tests.support.whatsapp import message, template
 
 
 async def test_a_member_takes_over_replies_and_hands_back(api, whatsapp):
@@ -40,6 +40,26 @@ async def test_a_reply_needs_the_window_and_the_permission(api, whatsapp, new_pr
     await api.post(path, {"text": "x" * 4097}, expect=422)
     await api.advance(hours=25)
     assert "24 hours" in (await api.post(path, reply, expect=409))["detail"]
+
+
+async def test_a_members_template_is_taken_as_typed_and_obeys_an_opt_out(api, whatsapp):
+    whatsapp.templates = [template("retomar", "Hola {{1}}")]
+    await whatsapp.say("Hola")
+    [chat] = await api.items("/chats")
+
+    async def send(text, **options):
+        components = [{"type": "body", "parameters": [{"text": text}]}]
+        body = {"template_name": "retomar", "language_code": "es", "components": components}
+        await api.post(f"/chats/{chat['id']}/templates", body, **options)
+        await api.settle()
+
+    await send(" ", expect=422)
+    await send("Ana\n{{ subscriber.name }}")
+    await whatsapp.say("BAJA")
+    await send("Ana")
+    [sent] = whatsapp.sent
+    assert sent["template"]["components"][0]["parameters"][0]["text"] == "Ana {{ subscriber.name }}"
+    assert [one["status"] for one in await api.items("/deliveries")] == ["skipped", "sent"]
 
 
 async def test_chats_are_listed_by_activity_and_filtered_by_assignee(api, whatsapp):

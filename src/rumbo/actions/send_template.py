@@ -1,5 +1,6 @@
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -13,6 +14,9 @@ from rumbo.engine.templates import Template
 
 _LIMITS = {"header": 60, "body": 1_024, "button": 2_000}
 _MEDIA = ("image", "video", "document")
+
+Write = Callable[[str, Template, int], str]
+"""Makes the final text of a value, given what to call it and its limit."""
 
 
 def _spelt(pattern: str, advice: str) -> AfterValidator:
@@ -53,9 +57,9 @@ class Parameter(Model):
     def _field(self) -> str:
         return "link" if self.type in _MEDIA else self.type
 
-    def rendered(self, turn: Turn, what: str, limit: int) -> Json:
+    def rendered(self, write: Write, what: str, limit: int) -> Json:
         is_link = self.type in _MEDIA
-        value = write(turn, what, getattr(self, self._field), 2_000 if is_link else limit)
+        value = write(what, getattr(self, self._field), 2_000 if is_link else limit)
         # WhatsApp refuses line breaks, tabs and runs of spaces here.
         value = re.sub(r"\s+", " ", value)
         named = {"parameter_name": self.parameter_name} if self.parameter_name else {}
@@ -75,13 +79,18 @@ class Component(Model):
             raise ValueError("A button needs sub_type and index.")
         return self
 
-    def rendered(self, turn: Turn) -> Json:
+    def rendered(self, write: Write) -> Json:
         parameters = [
-            parameter.rendered(turn, f"variable {number} of the {self.type}", _LIMITS[self.type])
+            parameter.rendered(write, f"variable {number} of the {self.type}", _LIMITS[self.type])
             for number, parameter in enumerate(self.parameters, start=1)
         ]
         fixed = self.model_dump(exclude={"parameters"}, exclude_none=True)
         return {**fixed, "parameters": parameters}
+
+
+def template_payload(name: str, language: str, components: list[Component], write: Write) -> Json:
+    rendered = [component.rendered(write) for component in components]
+    return {"template": {"name": name, "language": {"code": language}, "components": rendered}}
 
 
 class SendTemplate(ChatAction):
@@ -114,9 +123,9 @@ class SendTemplate(ChatAction):
                     yield from check_length(field, template, _LIMITS[component.type])
 
     def compose(self, turn: Turn, channel: str) -> Json:
-        template = {"name": self.template_name, "language": {"code": self.language_code}}
-        components = [component.rendered(turn) for component in self.components]
-        return {"template": {**template, "components": components}}
+        return template_payload(
+            self.template_name, self.language_code, self.components, partial(write, turn)
+        )
 
     def offered(self, payload: Json) -> None:
         return None

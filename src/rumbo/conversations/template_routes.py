@@ -4,11 +4,14 @@ from typing import Literal
 from cachetools import TTLCache
 from fastapi import Request
 
+from rumbo.conversations.routes import Reading as ReadingChats
+from rumbo.conversations.routes import find_chat
+from rumbo.db.runtime import Row, Tx
 from rumbo.delivery.connectors import provider_of
 from rumbo.engine.model import Json
 from rumbo.errors import NotFound
 from rumbo.providers.whatsapp import WhatsApp
-from rumbo.web.paging import Answer, Page
+from rumbo.web.paging import Answer, Id, Page
 from rumbo.web.routing import api_router, commit_early
 from rumbo.workflows.routes import Reading
 
@@ -30,7 +33,9 @@ class WhatsAppTemplate(Answer):
     name: str
     language: str
     category: str
-    text: str
+    header: str | None = None
+    body: str = ""
+    footer: str | None = None
     buttons: list[str]
     parts: list[TemplatePart]
 
@@ -45,10 +50,11 @@ def _variables(text: str) -> list[str]:
 
 
 def _describe(template: Json) -> WhatsAppTemplate:
-    texts, buttons, parts = [], [], []
+    texts, buttons, parts = {}, [], []
     for component in template.get("components", ()):
         kind, form = component["type"].lower(), component.get("format", "TEXT").lower()
-        texts += [component["text"]] if "text" in component else []
+        if "text" in component:
+            texts[kind] = component["text"]
         if kind in ("header", "body"):
             names = _variables(component.get("text", "")) if form == "text" else ["1"]
             parts.append(TemplatePart(type=kind, parameter_type=form, variables=names))
@@ -56,7 +62,7 @@ def _describe(template: Json) -> WhatsAppTemplate:
             buttons.append(button.get("text", ""))
             names = _variables(button.get("url", ""))
             parts.append(TemplatePart(type="button", sub_type="url", index=index, variables=names))
-    shown = {"text": "\n".join(texts), "buttons": buttons}
+    shown = {**texts, "buttons": buttons}
     return WhatsAppTemplate(**template, **shown, parts=[part for part in parts if part.variables])
 
 
@@ -72,6 +78,18 @@ async def list_whatsapp_templates(
     )
     if connector and not row:
         raise NotFound(f"There is no WhatsApp connector '{connector}'.")
+    return await _approved(request, tx, row)
+
+
+@router.get("/chats/{id}/templates")
+async def list_chat_templates(request: Request, tx: ReadingChats, id: Id) -> Page[WhatsAppTemplate]:
+    """The approved templates of the chat's connector."""
+    chat = await find_chat(tx, id)
+    row = await tx.fetchrow("SELECT * FROM connectors WHERE id = $1", chat["connector_id"])
+    return await _approved(request, tx, row)
+
+
+async def _approved(request: Request, tx: Tx, row: Row | None) -> Page[WhatsAppTemplate]:
     if not row or not isinstance(provider := provider_of(tx, row), WhatsApp):
         return Page(items=[])
     # No database connection is to wait for Meta.

@@ -49,6 +49,12 @@ def write(turn: Turn, what: str, template: Template, limit: int) -> str:
         raise ActionFailed(f"Cannot write the {what}: {error}.") from None
     if not text:
         raise ActionFailed(f"The {what} came out empty, as {template[:100]} has no value.")
+    return fit(what, text, limit)
+
+
+def fit(what: str, text: str, limit: int) -> str:
+    if not (text := text.strip()):
+        raise ActionFailed(f"The {what} is empty.")
     if len(text) > limit:
         raise ActionFailed(
             f"The {what} came to {len(text):,} characters, and at most {limit:,} can be sent."

@@ -3,12 +3,15 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { Schemas } from "@/kit";
 import classes from "./chats.module.css";
+import { type Component, wordingOf } from "./templates";
 
 export type Message = Schemas["ChatMessage"];
 export type ChatButton = Schemas["ChatButton"];
 
 interface BubbleProps {
   message: Partial<Message>;
+  /** The approved ones, which give a template its wording. */
+  templates?: readonly Schemas["WhatsAppTemplate"][];
   own?: boolean;
   onTap?: (button: ChatButton) => void;
   children?: ReactNode;
@@ -21,8 +24,11 @@ export function useKindLabel() {
     ["text", "button"].includes(kind) ? "" : t([`kinds.${kind}`, "kinds.unsupported"], { name });
 }
 
-export function Bubble({ message, own, onTap, children }: BubbleProps) {
-  const label = useKindLabel()(message.kind, message.template);
+export function Bubble({ message: sent, templates, own, onTap, children }: BubbleProps) {
+  const { name, language, components = [] } = sent.template ?? {};
+  const approved = templates?.find((one) => one.name === name && one.language === language?.code);
+  const message = name ? { ...sent, ...wordingOf(approved, components as unknown as Component[]) } : sent;
+  const label = useKindLabel()(message.kind, name);
   return (
     <div className={classes.bubble} data-own={own || undefined}>
       {label && (

@@ -28,6 +28,7 @@ import {
 } from "@/kit";
 import { useKindLabel } from "./Bubble";
 import classes from "./chats.module.css";
+import { SendTemplate } from "./SendTemplate";
 import { Composer, Thread } from "./Thread";
 
 const PAGE = 50;
@@ -192,9 +193,10 @@ function OpenChat({ id, onClose }: { id: string; onClose: () => void }) {
             />
           )}
           {!can_reply && (
-            <Text className={classes.composer} c="dimmed">
-              {t("windowClosed")}
-            </Text>
+            <Group className={classes.composer} justify="space-between" wrap="nowrap">
+              <Text c="dimmed">{t("windowClosed")}</Text>
+              {mayWrite && <SendTemplate chatId={id} />}
+            </Group>
           )}
         </>
       )}

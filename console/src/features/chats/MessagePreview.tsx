@@ -1,30 +1,14 @@
 import { Bubble, type Message } from "./Bubble";
 import classes from "./chats.module.css";
-import type { Component } from "./templates";
-
-type Payload = Omit<Partial<Message>, "template"> & {
-  body?: string;
-  template?: { name: string; components?: Component[] };
-};
 
 export default function MessagePreview({
-  message: { body, template, ...rest },
+  message: { body, ...rest },
 }: {
-  message: Payload;
+  message: Partial<Message> & { body?: string };
 }) {
-  const values = template?.components?.flatMap((one) =>
-    one.parameters.flatMap(({ text }) => text ?? []),
-  );
   return (
     <div className={classes.thread}>
-      <Bubble
-        message={{
-          ...rest,
-          text: body ?? values?.join(" · "),
-          kind: template && "template",
-          template: template?.name,
-        }}
-      />
+      <Bubble message={{ ...rest, text: body, kind: rest.template ? "template" : "text" }} />
     </div>
   );
 }

@@ -2,9 +2,7 @@ import { Select, Stack, TextInput } from "@mantine/core";
 import { useTranslation } from "react-i18next";
 import { serverText, type WidgetProps } from "@/kit";
 import { Bubble } from "./Bubble";
-import { type Component, componentsFor, useTemplates } from "./templates";
-
-const keyOf = ({ name, language }: { name: unknown; language: unknown }) => `${name} (${language})`;
+import { type Component, componentsFor, keyOf, useTemplates, wordingOf } from "./templates";
 
 /** Choosing a template also sets its language and lays out its variables. */
 export default function TemplatePicker({ input, value, onChange, form }: WidgetProps<string>) {
@@ -22,7 +20,7 @@ export default function TemplatePicker({ input, value, onChange, form }: WidgetP
   }
 
   function choose(key: string | null) {
-    const template = templates.find((one) => keyOf(one) === key);
+    const template = templates.find((one) => keyOf(one.name, one.language) === key);
     if (!template) return;
     const components = componentsFor(template, form.value.components as Component[]);
     form.onChange({
@@ -35,7 +33,7 @@ export default function TemplatePicker({ input, value, onChange, form }: WidgetP
 
   const unknown =
     value && !chosen
-      ? t("notApproved", { name: keyOf({ name: value, language: form.value.language_code }) })
+      ? t("notApproved", { name: keyOf(value, form.value.language_code) })
       : undefined;
   return (
     <Stack gap="xs">
@@ -44,18 +42,11 @@ export default function TemplatePicker({ input, value, onChange, form }: WidgetP
         error={unknown ?? input.error}
         searchable
         allowDeselect={false}
-        data={[...new Set(templates.map(keyOf))]}
-        value={chosen ? keyOf(chosen) : null}
+        data={[...new Set(templates.map((one) => keyOf(one.name, one.language)))]}
+        value={chosen ? keyOf(chosen.name, chosen.language) : null}
         onChange={choose}
       />
-      {chosen && (
-        <Bubble
-          message={{
-            text: chosen.text,
-            buttons: chosen.buttons.map((title) => ({ id: title, title })),
-          }}
-        />
-      )}
+      {chosen && <Bubble message={wordingOf(chosen, [])} />}
     </Stack>
   );
 }

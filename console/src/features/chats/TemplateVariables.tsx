@@ -2,10 +2,7 @@ import { Button, Group, Stack } from "@mantine/core";
 import { useTranslation } from "react-i18next";
 import { LiquidInput } from "@/features/workflows/widgets/LiquidInput";
 import { faultAt, type WidgetProps } from "@/kit";
-import { type Component, type Parameter, useTemplates } from "./templates";
-
-const fieldOf = ({ type = "text" }: Parameter) =>
-  type === "text" || type === "payload" ? type : "link";
+import { type Component, fieldOf, type Parameter, useTemplates } from "./templates";
 
 export default function TemplateVariables({
   input,

@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { $api, download, Loaded, serverText, TextLink, Time, useAction } from "@/kit";
 import { Bubble, type ChatButton, type Message } from "./Bubble";
 import classes from "./chats.module.css";
+import { useChatTemplates } from "./templates";
 
 const PAGE = 50;
 const UNSENT = ["pending", "failed", "dead", "skipped"];
@@ -24,6 +25,8 @@ export function Thread({ chatId, onTap }: ThreadProps) {
     { params: { path: { id: chatId }, query: { limit } } },
     { refetchInterval: onTap ? 700 : 2_000, placeholderData: (earlier) => earlier },
   );
+  const hasTemplates = Boolean(messages.data?.items.some((message) => message.template));
+  const templates = useChatTemplates(chatId, hasTemplates).data?.items;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
     <div className={classes.thread} role="log" aria-label={t("messages")} tabIndex={0}>
@@ -34,6 +37,7 @@ export function Thread({ chatId, onTap }: ThreadProps) {
               <Bubble
                 key={message.direction + message.id}
                 message={message}
+                templates={templates}
                 own={message.direction === (onTap ? "in" : "out")}
                 onTap={onTap && ((button) => onTap(button, message))}
               >

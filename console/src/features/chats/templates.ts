@@ -50,3 +50,40 @@ export function componentsFor(
     })),
   }));
 }
+
+/** The approved templates of a chat's connector. */
+export function useChatTemplates(id: string, enabled = true) {
+  const params = { path: { id } };
+  return $api.useQuery(
+    "get",
+    "/api/chats/{id}/templates",
+    { params },
+    { enabled, staleTime: 60_000 },
+  );
+}
+
+export const keyOf = (name: unknown, language: unknown) => `${name} (${language})`;
+
+export const fieldOf = ({ type = "text" }: Parameter) =>
+  type === "text" || type === "payload" ? type : "link";
+
+/** A template as the contact sees it. Where its wording is not known, its values stand alone. */
+export function wordingOf(template: Schemas["WhatsAppTemplate"] | undefined, values: Component[]) {
+  if (!template) {
+    const texts = values.flatMap((one) => one.parameters.flatMap(({ text }) => text ?? []));
+    return { text: texts.join(" · ") };
+  }
+  const fill = (part: "header" | "body") => {
+    const given = values.find((one) => one.type === part)?.parameters ?? [];
+    return template[part]?.replace(/\{\{\s*(\w+)\s*\}\}/g, (blank, name) => {
+      const parameter = given.find((one) => one.parameter_name === name) ?? given[name - 1];
+      return parameter?.text ?? blank;
+    });
+  };
+  return {
+    header: fill("header"),
+    text: fill("body"),
+    footer: template.footer,
+    buttons: template.buttons.map((title) => ({ id: title, title })),
+  };
+}

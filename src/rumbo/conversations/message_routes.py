@@ -1,0 +1,166 @@
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StringConstraints
+
+from rumbo.actions.send_template import Component, LanguageCode, TemplateName, template_payload
+from rumbo.conversations.routes import Chat, Reading, Writing, find_chat, mark_chat_read, may_reply
+from rumbo.db.runtime import Row, Tx
+from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery, load_contents
+from rumbo.delivery.outbox import queue_messages
+from rumbo.delivery.routes import Status
+from rumbo.engine.chat import MAX_TEXT, WINDOW, fit
+from rumbo.engine.messages import Send
+from rumbo.engine.model import Json, Model, example
+from rumbo.engine.run import ActionFailed
+from rumbo.engine.templates import RenderError
+from rumbo.errors import Conflict, Invalid
+from rumbo.web.paging import Answer, Id, Page, Paging
+from rumbo.web.routing import api_router
+
+router = api_router("Chats")
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_LAST_CURSOR = 10**17
+
+
+class ChatButton(Answer):
+    id: str
+    title: str
+
+
+class SentTemplate(Answer):
+    name: str
+    language: dict[str, str]
+    components: list[dict[str, Any]] = []
+    """As WhatsApp was given them."""
+
+
+class ChatMessage(Answer):
+    id: Id
+    """Of a message that was sent, its delivery's."""
+    direction: Literal["in", "out"]
+    kind: str
+    text: str
+    header: str | None = None
+    footer: str | None = None
+    buttons: list[ChatButton] = []
+    template: SentTemplate | None = None
+    has_media: bool = False
+    author: str | None = None
+    """The member or key that wrote it."""
+    run_id: Id | None = None
+    status: Status | None = None
+    reason: str | None = None
+    created_at: datetime
+
+
+class ChatReply(Model):
+    model_config = example({"text": "Con gusto le ayudo."})
+
+    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class ChatTemplate(Model):
+    """The fields of `comms.send_template`. Its values are taken as they are, not as Liquid."""
+
+    model_config = example({"template_name": "hello_world", "language_code": "en_US"})
+
+    template_name: TemplateName
+    language_code: LanguageCode
+    components: list[Component] = Field([], max_length=12)
+
+
+@router.get("/chats/{id}/messages")
+async def list_chat_messages(tx: Reading, paging: Paging, id: Id) -> Page[ChatMessage]:
+    """Both sides of the chat, newest first."""
+    chat = await find_chat(tx, id)
+    before = _EPOCH + min(paging.cursor or _LAST_CURSOR, _LAST_CURSOR) * _MICROSECOND
+    where = (chat["subscriber_id"], chat["connector_id"], before, paging.limit + 1)
+    heard = await tx.fetch(
+        """
+        SELECT id, kind, text, media_id IS NOT NULL AS has_media, received_at AS created_at
+        FROM chat_messages
+        WHERE subscriber_id = $1 AND connector_id = $2 AND received_at < $3
+        ORDER BY received_at DESC LIMIT $4
+        """,
+        *where,
+    )
+    said = await tx.fetch(
+        f"""
+        SELECT d.status, d.reason, {DELIVERY_COLUMNS} FROM deliveries d
+        WHERE subscriber_id = $1 AND connector_id = $2 AND created_at < $3 AND channel = $5
+        ORDER BY created_at DESC, id DESC LIMIT $4
+        """,
+        *(*where, chat["channel"]),
+    )
+    messages = [*await _sent(tx, said), *(ChatMessage(direction="in", **row) for row in heard)]
+    messages.sort(key=lambda message: message.created_at, reverse=True)
+    page = messages[: paging.limit]
+    more = len(messages) > len(page)
+    return Page(
+        items=page, next=str((page[-1].created_at - _EPOCH) // _MICROSECOND) if more else None
+    )
+
+
+async def _sent(tx: Tx, rows: list[Row]) -> list[ChatMessage]:
+    deliveries = [Delivery(*row[2:]) for row in rows]
+    contents = await load_contents(tx, deliveries)
+    messages = []
+    for row, delivery in zip(rows, deliveries, strict=True):
+        try:
+            parts = delivery.message(contents).parts
+        except RenderError:
+            parts = {}
+        kind = "template" if "template" in parts else "text"
+        shown = {"direction": "out", "kind": kind, "text": parts.get("body", "")}
+        messages.append(ChatMessage.model_validate({**parts, **row, **shown}))
+    return messages
+
+
+@router.post("/chats/{id}/messages", status_code=202)
+async def reply_in_chat(tx: Writing, id: Id, reply: ChatReply) -> Chat:
+    """Queues a text to the contact. Workflows go on unless the chat is taken over."""
+    chat = await _chat_to_write_in(tx, id)
+    if not may_reply(tx, chat):
+        raise Conflict(
+            "The contact has not written in the last 24 hours, so WhatsApp takes only a template."
+        )
+    if len(reply.text) > (limit := MAX_TEXT[chat["channel"]]):
+        raise Invalid.at("text", f"A message has at most {limit:,} characters.")
+    return await _queue(tx, chat, {"body": reply.text, "is_reply": True}, transactional=True)
+
+
+@router.post("/chats/{id}/templates", status_code=202)
+async def send_template_in_chat(tx: Writing, id: Id, template: ChatTemplate) -> Chat:
+    """Queues an approved template, which needs no open window. Opt-outs hold it back."""
+    chat = await _chat_to_write_in(tx, id)
+    if chat["channel"] != "whatsapp":
+        raise Conflict("Only a WhatsApp chat takes templates.")
+    try:
+        payload = template_payload(
+            template.template_name, template.language_code, template.components, fit
+        )
+    except ActionFailed as failure:
+        raise Invalid.at("components", str(failure)) from None
+    return await _queue(tx, chat, payload, transactional=False)
+
+
+async def _chat_to_write_in(tx: Tx, id: int) -> Row:
+    chat = await find_chat(tx, id)
+    if chat["connector_type"] is None:
+        raise Conflict("The connector of this chat has been deleted.")
+    return chat
+
+
+async def _queue(tx: Tx, chat: Row, payload: Json, transactional: bool) -> Chat:
+    message = Send(
+        *(chat["channel"], chat["connector_id"], chat["address"]),
+        payload={**payload, "author": tx.actor.name},
+        transactional=transactional,
+        lifetime=WINDOW,
+        subscriber_id=chat["subscriber_id"],
+    )
+    await queue_messages(tx, [(None, message)])
+    return await mark_chat_read(tx, chat["chat_id"])
