@@ -8,8 +8,9 @@ from tests.support.whatsapp import template
 from tests.support.zauru import invoice
 
 
-async def install(api, id, sellers=()):
-    use = {"key": id, "seller_ids": list(sellers)}
+async def install(api, id, *sellers):
+    await add_members(api, *sellers)
+    use = {"key": id, "sellers": [f"{name}@example.com" for name in sellers]}
     drafts = (await api.post(f"/workflow-templates/{id}/drafts", use))["items"]
     for draft in reversed(drafts):
         warnings = (await api.post(f"/workflows/{draft['key']}/publish"))["warnings"]
@@ -29,22 +30,24 @@ async def day_that_is_read_next(api):
 async def test_a_template_never_replaces_a_workflow(api):
     await api.put("/workflows/mine", workflow(say("Hola")))
     await api.post("/workflow-templates/welcome-series/drafts", {"key": "mine"}, expect=409)
+    use = {"key": "other", "sellers": ["nobody@example.com"]}
+    await api.post("/workflow-templates/qualify-lead/drafts", use, expect=422)
     assert (await api.get("/workflows/mine"))["name"] == "Flow"
 
 
 async def test_qualify_lead(api, whatsapp):
-    await install(api, "qualify-lead", await add_members(api, "Carlos", "Diana"))
+    await install(api, "qualify-lead", "Carlos", "Diana")
     for sender, button in (("50255550101", "ventas"), ("50255550102", "soporte")):
         await whatsapp.say("Hola", sender=sender)
         await whatsapp.tap(button, sender=sender)
     assert "Carlos te atenderá" in whatsapp.texts[1]
     assert "alguien del equipo" in whatsapp.texts[3]
-    [notice] = await api.items("/notices", member="carlos@example.com")
-    assert notice["message"] == "Ana quiere comprar."
+    notices = await api.items("/notices", member="carlos@example.com")
+    assert [one["message"] for one in notices] == ["Ana: Necesito ayuda", "Ana quiere comprar."]
 
 
 async def test_welcome_and_assign(api, whatsapp):
-    await install(api, "welcome-and-assign", await add_members(api, "Carlos"))
+    await install(api, "welcome-and-assign", "Carlos")
     for text in ("Hola", "Una mesa", "gracias"):
         await whatsapp.say(text)
     assert whatsapp.texts[1:] == ["Perfecto. Carlos seguirá contigo por aquí."]

@@ -32,6 +32,9 @@ async def show_demo(runtime: Runtime, address: str) -> None:
         new = NewProject(name="Demo", timezone="America/Guatemala", is_test=True)
         project = await create_project(runtime, new)
         project_id, key = project.id, project.secret_key
+        # This adds the owner, to whom the stories send notices.
+        async with runtime.transaction(project_id) as tx:
+            await demo_link(tx)
         await _fill(address, key)
     async with runtime.transaction(project_id) as tx:
         link = await demo_link(tx)

@@ -27,7 +27,9 @@ export function useKindLabel() {
 export function Bubble({ message: sent, templates, own, onTap, children }: BubbleProps) {
   const { name, language, components = [] } = sent.template ?? {};
   const approved = templates?.find((one) => one.name === name && one.language === language?.code);
-  const message = name ? { ...sent, ...wordingOf(approved, components as unknown as Component[]) } : sent;
+  const message = name
+    ? { ...sent, ...wordingOf(approved, components as unknown as Component[]) }
+    : sent;
   const label = useKindLabel()(message.kind, name);
   return (
     <div className={classes.bubble} data-own={own || undefined}>

@@ -2,7 +2,7 @@ import { ActionIcon, Button, Group, Text, Textarea } from "@mantine/core";
 import { SendHorizontal } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { $api, download, Loaded, serverText, TextLink, Time, useAction } from "@/kit";
+import { $api, download, Loaded, serverText, TextLink, Time, useAction, useSession } from "@/kit";
 import { Bubble, type ChatButton, type Message } from "./Bubble";
 import classes from "./chats.module.css";
 import { useChatTemplates } from "./templates";
@@ -18,6 +18,7 @@ interface ThreadProps {
 
 export function Thread({ chatId, onTap }: ThreadProps) {
   const { t } = useTranslation("chats");
+  const seesRuns = useSession().can("runs:read");
   const [limit, setLimit] = useState(PAGE);
   const messages = $api.useQuery(
     "get",
@@ -44,7 +45,7 @@ export function Thread({ chatId, onTap }: ThreadProps) {
                 {message.has_media && <Download chatId={chatId} message={message} />}
                 <Text size="xs" mt={2} opacity={0.8}>
                   {message.author && `${message.author} · `}
-                  {message.run_id && !onTap && (
+                  {message.run_id && !onTap && seesRuns && (
                     <>
                       <TextLink to="/runs/$id" params={{ id: message.run_id }} c="inherit">
                         {t("workflow")}

@@ -74,15 +74,15 @@ export default function Gallery() {
 function Preview({ template, onCancel }: { template: Template; onCancel: () => void }) {
   const { t } = useTranslation("gallery");
   const go = useGo();
-  const sellers = useSellers("id");
+  const sellers = useSellers();
   const form = useApiForm({
-    initialValues: { key: template.id, seller_ids: [] as string[] },
-    submit: async ({ key, seller_ids }) => {
+    initialValues: { key: template.id, sellers: [] as string[] },
+    submit: async (body) => {
       await api.POST("/api/workflow-templates/{id}/drafts", {
         params: { path: { id: template.id } },
-        body: { key, seller_ids: seller_ids.map(Number) },
+        body,
       });
-      return key;
+      return body.key;
     },
     success: t("created", { count: 1 + Object.keys(template.companions).length }),
     onSuccess: (key) => go("/workflows/$key", { params: { key } }),
@@ -103,7 +103,7 @@ function Preview({ template, onCancel }: { template: Template; onCancel: () => v
             label={t("sellers")}
             searchable
             data={sellers}
-            {...form.getInputProps("seller_ids")}
+            {...form.getInputProps("sellers")}
           />
         )}
       </Form>

@@ -43,6 +43,12 @@ document:
           config: {status: completed}
     - id: help
       actions:
+        - action_type: notification.send_internal
+          config:
+            recipient_mode: specific
+            recipient_employee_ids: []
+            title: Piden ayuda
+            message: "{{ trigger.sender_name }}: {{ reply.text }}"
         - action_type: comms.send_message
           config: {body: "Cuéntanos los detalles y alguien del equipo te responderá por aquí."}
         - action_type: flow.end
