@@ -178,9 +178,8 @@ async def test_an_ambiguous_column_is_named_and_never_guessed(api, typed, cause,
 async def test_a_late_value_in_another_format_is_refused(api, monkeypatch):
     monkeypatch.setattr(uploads, "_BATCH_ROWS", 1)
     job = await run(api, "id,joined\n1,25/12/2023\n2,12/25/2023\n3,soon")
-    assert job["errors"] == [
-        {"row": 3, "message": "joined: It is not in the format of its column."}
-    ]
+    [error] = job["errors"]
+    assert error == {"row": 3, "message": "joined: It is not in the format of its column."}
 
 
 async def test_a_stored_number_stays_a_number(api):

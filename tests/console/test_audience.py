@@ -31,7 +31,7 @@ async def test_a_segment_is_built_with_a_live_count(api, console):
 
 
 async def test_a_file_is_previewed_corrected_and_imported(api, console):
-    content = "Socio;Correo;Nombre;Ciudad\n7;ana@example.com;Ana Muñoz;Lima\n8;ben@;Ben;Quito\n"
+    content = "Socio;Correo;Nombre;Alta\n7;ana@example.com;Ana Muñoz;01/02/2024\n8;ben@;Ben;\n"
     file = {"name": "socios.csv", "mimeType": "text/csv", "buffer": content.encode("cp1252")}
     page = console.page
     await console.goto("/imports")
@@ -41,13 +41,16 @@ async def test_a_file_is_previewed_corrected_and_imported(api, console):
     await console.sees("Ana Muñoz · Ben")
     await console.choose("Import as: Socio", "External ID")
     await expect(page.get_by_label("Attribute's name: Socio")).to_have_count(0)
+    await console.sees("day first or month first")
     await console.review("import-draft")
+    await console.choose("Format: Alta", "Date: 31/12/2030")
+    await expect(page.get_by_text("day first or month first")).to_have_count(0)
     await console.button("Start the import").click()
     await expect(console.button("Stop")).to_be_visible()
     await api.settle()
     await expect(page.get_by_role("table", name="Refused rows")).to_contain_text("3Correo:")
     await console.review("import-report")
-    assert (await api.get("/subscribers/7"))["attributes"] == {"ciudad": "Lima"}
+    assert (await api.get("/subscribers/7"))["attributes"] == {"alta": "2024-02-01"}
 
 
 async def test_a_person_is_exported_and_erased(api, console):

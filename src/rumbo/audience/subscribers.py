@@ -1,6 +1,7 @@
 """Reading and writing subscribers, always many at a time."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 
 from rumbo.db.runtime import Tx, dumps
 from rumbo.engine.model import Json
@@ -20,6 +21,7 @@ _PARTS: dict[str, PartLoader] = {}
 subscribers_changed: Hook[[Tx, Mapping[int, SubscriberChanged]], None] = Hook()
 
 _COLUMNS = ("external_id", "email", "phone", "name", "timezone", "locale", "attributes")
+_stored_of, _texts_of = itemgetter(*_COLUMNS), itemgetter(*_COLUMNS[:-1])
 _READ = f"SELECT id, {', '.join(_COLUMNS)} FROM subscribers WHERE id = ANY($1)"
 _FIND = """
 SELECT external_id, id FROM subscribers s
@@ -36,9 +38,10 @@ unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $
        $8::text[], $9::bigint[]) AS new ({", ".join(_COLUMNS)}, email_key, id)
 """
 _INSERT = f"""
-INSERT INTO subscribers ({", ".join(_COLUMNS)}, email_key, created_at, updated_at, anonymous)
+INSERT INTO subscribers
+    ({", ".join(_COLUMNS)}, email_key, created_at, updated_at, anonymous, project_id)
 SELECT external_id, email, phone, name, timezone, locale, attributes::jsonb, email_key,
-       $10, $10, $11
+       $10, $10, $11, (SELECT current_project())
 FROM {_ROWS}
 ON CONFLICT (project_id, external_id) DO NOTHING
 RETURNING external_id, id
@@ -161,7 +164,7 @@ async def store_changes(tx: Tx, changes: Mapping[int, SubscriberChanged]) -> Non
     updated, added, removed = [], [], []
     for id, change in changes.items():
         before, after = change.before, change.after
-        if before and any(before[name] != after[name] for name in _COLUMNS):
+        if before and _stored_of(before) != _stored_of(after):
             updated.append(_row(after, id))
         had = before["tags"] if before else []
         if had != after["tags"]:
@@ -184,7 +187,4 @@ async def store_changes(tx: Tx, changes: Mapping[int, SubscriberChanged]) -> Non
 
 def _row(subscriber: Json, id: int | None = None) -> tuple[object, ...]:
     email = subscriber["email"]
-    return (
-        *(subscriber[name] for name in _COLUMNS[:-1]),
-        *(dumps(subscriber["attributes"]), email and email.lower(), id),
-    )
+    return (*_texts_of(subscriber), dumps(subscriber["attributes"]), email and email.lower(), id)

@@ -24,6 +24,16 @@ import { rowProblem } from "./words";
 const ATTRIBUTE = "attributes.";
 const SKIP = "skip";
 const EXAMPLES = 3;
+const FORMATS = [
+  "text",
+  "day_first",
+  "month_first",
+  "decimal_point",
+  "decimal_comma",
+  "boolean",
+] as const;
+
+type Format = (typeof FORMATS)[number];
 
 interface DraftProps {
   job: Schemas["Import"];
@@ -57,6 +67,22 @@ export function Draft({ job, preview }: DraftProps) {
       .filter(Boolean)
       .slice(0, EXAMPLES)
       .join(" · ");
+  const { formats = {}, mapping = {} } = job.options;
+  const formatColumn = {
+    header: t("format"),
+    width: 210,
+    cell: ({ key }: { key: string }) =>
+      formats[key] &&
+      mapping[key]?.startsWith(ATTRIBUTE) && (
+        <Select
+          aria-label={`${t("format")}: ${key}`}
+          allowDeselect={false}
+          value={formats[key]}
+          onChange={(format) => change.mutate({ formats: { [key]: format as Format } })}
+          data={FORMATS.map((value) => ({ value, label: t(`formats.${value}`) }))}
+        />
+      ),
+  };
   return (
     <>
       <DataTable
@@ -79,11 +105,12 @@ export function Draft({ job, preview }: DraftProps) {
               <Target
                 column={key}
                 fields={preview.fields}
-                value={job.options.mapping?.[key] ?? null}
+                value={mapping[key] ?? null}
                 onChange={(target) => change.mutate({ mapping: { [key]: target } })}
               />
             ),
           },
+          ...(Object.keys(formats).length ? [formatColumn] : []),
         ]}
       />
       {preview.problem && <Alert color="red">{serverText(preview.problem)}</Alert>}
