@@ -170,3 +170,16 @@ async def test_the_key_may_come_in_the_body_and_bad_bodies_are_refused(api):
         assert (
             await api.http.post("/v1/batch", content=body, headers=zipped)
         ).status_code == status
+
+
+async def test_a_full_plan_costs_only_the_calls_about_new_people(api):
+    await api.add_people(1)
+    plan = {"name": "Small", "limits": {"subscribers": 1}}
+    await api.sql("UPDATE projects SET plan = $1 WHERE id = current_project()", plan)
+    await api.sql("INSERT INTO usage (measure, period, amount) VALUES ('subscribers', '', 1)")
+    calls = [
+        {"type": "track", "event": "paid", "userId": id, "messageId": id} for id in ("new", "p0")
+    ]
+    answer = (await api.http.post("/v1/batch", json={"batch": calls})).json()
+    assert [one["path"] for one in answer["errors"]] == ["batch.0"]
+    assert [one["subscriber"] for one in await api.items("/events")] == ["p0"]

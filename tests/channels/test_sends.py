@@ -21,6 +21,35 @@ async def test_a_single_send_is_transactional_and_lands_in_the_history(api):
     assert await statuses(api, execution=queued["execution_id"]) == {"skipped": 1}
 
 
+async def test_text_written_out_for_one_person_is_sent_as_it_is_and_erased_with_them(api):
+    await api.add_people(2)
+    for n in range(2):
+        message = {
+            "subject": f"R&D code {n}",
+            "html": f'<a href="https://a.example?x&amp;y">code {n}</a>',
+        }
+        await api.post("/messages", {"subscriber": f"p{n}", "message": message})
+        await api.settle()
+        assert await api.messages(subscriber=f"p{n}") == [message]
+    assert len(await api.sql("SELECT FROM workflow_versions")) == 1
+    runs = message | {"html": "<script>go()</script>"}
+    await api.post("/messages", {"subscriber": "p0", "message": runs}, expect=422)
+
+    await api.post("/subscribers/p1/devices", {"token": "t", "platform": "ios"})
+    push = {
+        "title": "code 1",
+        "data": {"note": "code 1", "order": 7, "who": "{{ subscriber.name }}"},
+    }
+    await api.post("/messages", {"subscriber": "p1", "channel": "push", "message": push})
+    await api.settle()
+    sent = (await api.messages(subscriber="p1"))[-1]
+    assert sent["data"] == {"note": "code 1", "order": "7", "who": "Person 1"}
+
+    await api.delete("/subscribers/p1")
+    for (table,) in await api.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"):
+        assert await api.sql(f"SELECT FROM {table} t WHERE t::text ~ 'code 1'") == [], table
+
+
 async def test_a_batch_gives_each_recipient_their_own_data(api):
     await api.add_people(2)
     recipients = [

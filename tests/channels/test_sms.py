@@ -77,6 +77,15 @@ async def test_stop_stops_everything_until_start(api, twilio, outsider):
     assert len(twilio.messages) == 1
 
 
+async def test_stop_holds_however_the_carrier_spells_the_number(api, twilio, outsider):
+    await api.put("/subscribers/ana", {"phone": "+52 55 5550 0142"})
+    for sid, text, sent in (("SM8", "BAJA", 0), ("SM9", "ALTA", 1)):
+        says = signed_form(twilio.inbound_url, MessageSid=sid, From="+5215555500142", Body=text)
+        await outsider.post(**says)
+        await run_for_all(api, act("comms.send_sms", body="Your code", transactional=True))
+        assert len(twilio.messages) == sent
+
+
 async def test_twilios_own_opt_out_is_learnt_from_its_refusal(api, twilio):
     twilio.stopped.add(PHONE)
     await run_for_all(api, SMS)

@@ -2,12 +2,13 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from rumbo.db.runtime import Tx
+from rumbo.engine.action import ACTIONS
 from rumbo.engine.document import Problem
 from rumbo.engine.model import Json, Model
-from rumbo.errors import Fault, Invalid
+from rumbo.errors import Fault, Invalid, faults_of
 from rumbo.workflows.publishing import freeze_draft, save_draft
 from rumbo.workflows.versions import Version
 
@@ -18,6 +19,12 @@ class LoneMessage(Model):
     channel: Channel = "email"
     message: dict[str, Any] = Field(default_factory=dict)
     """The config of `comms.send_email`, `comms.send_push` or `comms.send_sms`."""
+
+    def check(self, config: Json) -> None:
+        try:
+            ACTIONS[f"comms.send_{self.channel}"].model_validate(config)
+        except ValidationError as error:
+            raise Invalid.of(faults_of(error.errors(), "message")) from None
 
     def document(self, name: str, config: Json, wait_until: Json | None = None) -> Json:
         send = {"action_type": f"comms.send_{self.channel}", "config": config}

@@ -1,16 +1,14 @@
 from collections.abc import Sequence
-from hashlib import blake2b
 from typing import Annotated, Any, Self
-from uuid import UUID
 
-import orjson
 from pydantic import Field, field_validator, model_validator
 
 from rumbo.audience.events import check_data_size
 from rumbo.audience.profiles import Email
 from rumbo.audience.routes import MAX_BATCH
 from rumbo.audience.subscribers import find_subscribers
-from rumbo.broadcasts.documents import LoneMessage, make_version, refuse_unsendable
+from rumbo.broadcasts.documents import LoneMessage, refuse_unsendable
+from rumbo.broadcasts.sharing import shared_version, without_finished_text
 from rumbo.db.runtime import Tx
 from rumbo.engine.checks import check_program
 from rumbo.engine.model import Json, Model, Name, example
@@ -21,7 +19,7 @@ from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Id
 from rumbo.web.permissions import permission
 from rumbo.web.routing import api_router
-from rumbo.workflows.versions import Version, load_version, load_world
+from rumbo.workflows.versions import load_world
 
 router = api_router("Messages")
 
@@ -93,33 +91,20 @@ async def _send(tx: Tx, lone: LoneMessage, recipients: Sequence[Recipient], at: 
     config = {"transactional": True} | lone.message
     if any(one.to for one in recipients):
         config["to"] = "{{ trigger.to | default: subscriber.email | default: '' }}"
-    version = await _version_of(tx, lone.document("Single messages", config))
+    written: Json = {}
+    if len(recipients) == 1:
+        lone.check(config)
+        config, written = without_finished_text(config)
+    version = await shared_version(tx, lone.document("Single messages", config))
     refuse_unsendable(check_program(version.program, await load_world(tx, version.program)))
     execution_id = await create_execution(tx, version, "manual")
     entries = [
         Entry(
             ids.get(one.subscriber or ""),
-            {"trigger": trigger_context(tx, "manual", one.data, to=one.to)},
+            {"trigger": trigger_context(tx, "manual", one.data, to=one.to, written=written)},
         )
         for one in recipients
     ]
     await enter(tx, version, execution_id, entries)
     await seal(tx, execution_id)
     return Queued(execution_id=execution_id, count=len(entries))
-
-
-async def _version_of(tx: Tx, document: Json) -> Version:
-    source = orjson.dumps(document, option=orjson.OPT_SORT_KEYS)
-    digest = UUID(bytes=blake2b(source, digest_size=16).digest())
-    if known := await tx.fetchval(
-        "SELECT version_id FROM message_versions"
-        " WHERE project_id = current_project() AND digest = $1",
-        digest,
-    ):
-        return await load_version(tx, known)
-    version = await make_version(tx, "(messages)", document)
-    await tx.execute(
-        "INSERT INTO message_versions (digest, version_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        *(digest, version.id),
-    )
-    return version

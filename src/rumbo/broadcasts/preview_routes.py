@@ -1,19 +1,18 @@
 from dataclasses import replace
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from rumbo.audience.routes import Reading, subscriber_id
 from rumbo.audience.subscribers import blank_subscriber, load_subscribers
 from rumbo.broadcasts.documents import LoneMessage
 from rumbo.consent.unsubscribe_links import add_link
-from rumbo.engine.action import ACTIONS
 from rumbo.engine.messages import CAPTURE, Route, Send
 from rumbo.engine.model import Name, example
 from rumbo.engine.program import compile_document
 from rumbo.engine.run import ActionFailed, Run, Turn
 from rumbo.engine.templates import RenderError
-from rumbo.errors import Invalid, faults_of
+from rumbo.errors import Invalid
 from rumbo.runs.entry import trigger_context
 from rumbo.templates.preview_routes import fill_gaps
 from rumbo.web.paging import Answer
@@ -44,10 +43,7 @@ class PreviewedMessage(Answer):
 async def preview_message(tx: Reading, asked: MessageToPreview) -> PreviewedMessage:
     """Writes an email, push or SMS for one subscriber, or for nobody, and sends nothing."""
     config = {name: value for name, value in asked.message.items() if name not in _UNSEEN}
-    try:
-        ACTIONS[f"comms.send_{asked.channel}"].model_validate(config)
-    except ValidationError as error:
-        raise Invalid.of(faults_of(error.errors(), "message")) from None
+    asked.check(config)
     program, _ = compile_document(asked.document("Preview", config))
     assert program
     world = await load_world(tx, program)

@@ -1,6 +1,6 @@
 """The way out that every marketing email carries: one-click headers and a visible link."""
 
-from rumbo.consent.wording import wording_for
+from rumbo.consent.wording import WORDING, language_of
 from rumbo.delivery.deliveries import Delivery, finishing
 from rumbo.engine.model import Json
 from rumbo.web.links import Tokens
@@ -29,7 +29,7 @@ def _add_the_way_out(delivery: Delivery, parts: Json, tokens: Tokens) -> None:
 
 
 def add_link(parts: Json, url: str, locale: str | None) -> None:
-    label = wording_for(locale)["footer"]
+    label = WORDING[language_of(locale)]["footer"]
     if (html := parts.get("html")) is not None:
         own = html
         if PLACEHOLDER in html:

@@ -60,7 +60,3 @@ def language_of(*locales: str | None) -> str:
     """That of the first locale that there is wording for."""
     languages = ((locale or "").strip().partition("-")[0].lower() for locale in locales)
     return next((language for language in languages if language in WORDING), "en")
-
-
-def wording_for(locale: str | None) -> dict[str, str]:
-    return WORDING.get((locale or "")[:2]) or WORDING["en"]

@@ -14,6 +14,7 @@ from rumbo.audience.subscribers import Edit, ensure_subscribers, find_subscriber
 from rumbo.audience.trust import known_among, mark_known, needs_token
 from rumbo.db.runtime import Runtime, Tx
 from rumbo.engine.model import Json
+from rumbo.engine.plans import BeyondPlan
 from rumbo.errors import Conflict, Fault, Forbidden, Invalid, Refusal
 from rumbo.identity.calls import Call, clock_error, event_of, profile_of, read_call
 from rumbo.web.callers import Caller
@@ -56,10 +57,28 @@ async def track(
         else:
             if call.type != "group":
                 items.append(item)
+    await (_store_within_plan if tx.project.plan else _store)(tx, sender, items)
+    return faults
+
+
+async def _store(tx: Tx, sender: Sender, items: list[Item]) -> None:
     if sender.caller.public:
         items = await _without_impostors(tx, sender, items)
     await _apply(tx, await _unseen(tx, items), trusted=not sender.caller.public)
-    return faults
+
+
+async def _store_within_plan(tx: Tx, sender: Sender, items: list[Item]) -> None:
+    """A plan with no room for new people still takes the calls about those that it has."""
+    await tx.execute("SAVEPOINT tracking")
+    try:
+        await _store(tx, sender, items)
+    except BeyondPlan as refusal:
+        await tx.execute("ROLLBACK TO SAVEPOINT tracking")
+        known = await find_subscribers(tx, {item.call.subject for item in items})
+        for item in items:
+            if item.call.subject not in known:
+                item.faults.append(Fault(path="", message=refusal.detail))
+        await _store(tx, sender, [item for item in items if item.call.subject in known])
 
 
 def _check_permitted(sender: Sender, item: Item) -> None:

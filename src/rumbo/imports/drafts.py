@@ -1,7 +1,9 @@
 """An import before it runs: stored, corrected, and started or dropped."""
 
+import asyncio
+
 from rumbo.audience.phones import country_of
-from rumbo.db.runtime import Row, Runtime, Tx
+from rumbo.db.runtime import Row, Tx
 from rumbo.errors import Conflict, Invalid
 from rumbo.imports.columns import ATTRIBUTE, check_column, complete_mapping, mapping_problem
 from rumbo.imports.files import Record
@@ -10,7 +12,6 @@ from rumbo.imports.options import ImportOptions
 from rumbo.imports.rows import values_in
 from rumbo.imports.uploads import Upload, unpack
 from rumbo.work.chores import start_chore
-from rumbo.work.sweep import every
 
 
 async def store_draft(tx: Tx, upload: Upload) -> int:
@@ -53,7 +54,9 @@ async def set_options(tx: Tx, import_id: int, given: ImportOptions) -> None:
     for column in given.formats:
         check_column(draft["columns"], column, f"formats.{column}")
     options.formats = draft["options"].get("formats", {}) | given.formats
-    warnings = _complete_formats(options, await first_records(tx, import_id))
+    warnings = await asyncio.to_thread(
+        _complete_formats, options, await first_records(tx, import_id)
+    )
     await tx.execute(
         "UPDATE imports SET options = $2, warnings = $3 WHERE id = $1",
         *(import_id, options.model_dump(), warnings),
@@ -90,27 +93,3 @@ async def cancel_import(tx: Tx, import_id: int) -> None:
     ):
         raise Conflict("This import has ended.")
     await tx.execute("DELETE FROM import_batches WHERE import_id = $1", import_id)
-
-
-@every(60)
-async def _forget_abandoned_rows(runtime: Runtime) -> None:
-    """Those of old drafts and failed imports are people's data, which an erasure would not find."""
-    async with runtime.across_projects() as db:
-        await db.execute("""
-            WITH old AS (
-                SELECT i.id, i.status, c.error
-                FROM imports i LEFT JOIN chores c ON c.id = i.chore_id
-                WHERE i.id IN (
-                    SELECT import_id FROM import_batches
-                    WHERE uploaded_at < now() - interval '1 day'
-                )
-            ), drafts AS (
-                DELETE FROM imports WHERE status = 'draft' AND id IN (SELECT id FROM old)
-                RETURNING id
-            ), failed AS (
-                UPDATE imports i SET status = 'failed', error = old.error FROM old
-                WHERE i.id = old.id AND old.error IS NOT NULL RETURNING i.id
-            )
-            DELETE FROM import_batches
-            WHERE import_id IN (SELECT id FROM drafts UNION SELECT id FROM failed)
-        """)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from rumbo.engine.scalars import as_instant, as_number
@@ -31,6 +31,7 @@ _NUMBER = r"-?(?:[1-9]\d{{0,2}}(?:[{}\u00a0\u202f]\d{{3}})+|\d+)(?:[{}]\d+)?"
 _WITH_POINT, _WITH_COMMA = (re.compile(_NUMBER.format(*marks)) for marks in (",.", ".,"))
 
 
+@lru_cache(maxsize=10_000)
 def _date(day_first: bool, text: str) -> str | None:
     if as_instant(text):
         return text
@@ -86,6 +87,8 @@ def guess_format(values: Collection[str]) -> tuple[Format | None, str | None]:
 
     None for a column that needs none.
     """
+    if "".join(values).isdigit():
+        return None, None
     fitting: dict[tuple[object, ...], Format] = {}
     for name, read in _READERS.items():
         if all(read(value) is not None for value in values):

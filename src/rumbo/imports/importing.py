@@ -1,4 +1,4 @@
-"""Doing an import, a batch of rows at a time."""
+"""Doing an import, a batch of rows at a time, and dropping the rows that never will be done."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,14 @@ from rumbo.audience.audiences import last_subscriber
 from rumbo.audience.subscribers import find_subscribers, save_subscribers
 from rumbo.audience.trust import mark_known
 from rumbo.consent.opt_outs import Choice, set_consent
-from rumbo.db.runtime import Tx
+from rumbo.db.runtime import Runtime, Tx
 from rumbo.engine.model import Json
 from rumbo.imports.matching import match
 from rumbo.imports.options import ImportOptions
 from rumbo.imports.rows import Person, read_people
 from rumbo.imports.uploads import unpack
 from rumbo.work.chores import chore
+from rumbo.work.sweep import every
 
 
 @chore("import")
@@ -82,3 +83,27 @@ async def _save(tx: Tx, people: Sequence[Person], options: ImportOptions) -> int
     ]
     await set_consent(tx, choices, source="import")
     return sum(id > last_before for id in saved)
+
+
+@every(60)
+async def _forget_abandoned_rows(runtime: Runtime) -> None:
+    """Those of old drafts and failed imports are people's data, which an erasure would not find."""
+    async with runtime.across_projects() as db:
+        await db.execute("""
+            WITH old AS (
+                SELECT i.id, i.status, c.error
+                FROM imports i LEFT JOIN chores c ON c.id = i.chore_id
+                WHERE i.id IN (
+                    SELECT import_id FROM import_batches
+                    WHERE uploaded_at < now() - interval '1 day'
+                )
+            ), drafts AS (
+                DELETE FROM imports WHERE status = 'draft' AND id IN (SELECT id FROM old)
+                RETURNING id
+            ), failed AS (
+                UPDATE imports i SET status = 'failed', error = old.error FROM old
+                WHERE i.id = old.id AND old.error IS NOT NULL RETURNING i.id
+            )
+            DELETE FROM import_batches
+            WHERE import_id IN (SELECT id FROM drafts UNION SELECT id FROM failed)
+        """)

@@ -70,6 +70,8 @@ class Person:
 
 def _like(stored: object, value: str | bool) -> object:
     """A file has no types, so what is stored as a number stays one."""
+    if stored is None:
+        return value
     if as_text(stored) == value:
         return stored
     if type(stored) in (int, float) and as_number(value) is not None and len(str(value)) < 16:

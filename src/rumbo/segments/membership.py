@@ -33,14 +33,15 @@ async def _follow_changes(tx: Tx, changes: Mapping[int, SubscriberChanged]) -> N
     after = {id: dict(change.after) for id, change in changes.items()}
     await load_parts(tx, after, _paths(segments))
     before = {id: after[id] | one.before for id, one in changes.items() if one.before}
+    new = after.keys() - before.keys()
     for segment in segments:
         reading = {path[1] for path in segment.rule.paths} - {"events"}
         touched = {
             id: subscriber
             for id, subscriber in after.items()
-            if id not in before or any(before[id][str(f)] != subscriber[str(f)] for f in reading)
+            if id in new or any(before[id][str(f)] != subscriber[str(f)] for f in reading)
         }
-        await start_journeys(tx, segment, await review(tx, segment, touched, before))
+        await start_journeys(tx, segment, await review(tx, segment, touched, before, new))
 
 
 @events_recorded.listen
@@ -85,10 +86,13 @@ async def _before_events(tx: Tx, subscribers: Subscribers) -> Subscribers:
     return before
 
 
-async def review(tx: Tx, segment: Segment, people: Subscribers, before: Subscribers) -> list[int]:
+async def review(
+    tx: Tx, segment: Segment, people: Subscribers, before: Subscribers, new: Collection[int] = ()
+) -> list[int]:
     """Stores whether each of these locked subscribers belongs, and returns those who entered.
 
-    `before` tells who belonged already among those whom a build has not reached.
+    `before` tells who belonged already among those whom a build has not reached. Nothing is
+    stored yet for the `new`, so the segments that they are not in cost no query.
     """
     if not people:
         return []
@@ -96,8 +100,8 @@ async def review(tx: Tx, segment: Segment, people: Subscribers, before: Subscrib
     def matches(subscriber: Json | None) -> bool:
         return bool(subscriber) and segment.rule.holds({"subscriber": subscriber}, tx.now, [])
 
-    rows = await tx.fetch(_STORED, segment.id, list(people))
-    stored = {id for (id,) in rows}
+    older = [id for id in people if id not in new]
+    stored = {id for (id,) in await tx.fetch(_STORED, segment.id, older)} if older else set()
     belong = {id for id, subscriber in people.items() if matches(subscriber)}
     await tx.write(
         "INSERT INTO segment_members (subscriber_id, segment_id) SELECT unnest($1::bigint[]), $2",
@@ -107,7 +111,7 @@ async def review(tx: Tx, segment: Segment, people: Subscribers, before: Subscrib
     if left := list(stored - belong):
         await tx.execute(_REMOVE.format("segment_members"), segment.id, left)
     if segment.rule.timed:
-        await _schedule_reviews(tx, segment, people)
+        await _schedule_reviews(tx, segment, people, older)
     return [
         id
         for id in sorted(belong)
@@ -115,9 +119,11 @@ async def review(tx: Tx, segment: Segment, people: Subscribers, before: Subscrib
     ]
 
 
-async def _schedule_reviews(tx: Tx, segment: Segment, people: Subscribers) -> None:
+async def _schedule_reviews(
+    tx: Tx, segment: Segment, people: Subscribers, older: list[int]
+) -> None:
     due = {id: segment.rule.next_review({"subscriber": one}, tx.now) for id, one in people.items()}
-    if never := [id for id, instant in due.items() if instant is None]:
+    if never := [id for id in older if due[id] is None]:
         await tx.execute(_REMOVE.format("segment_reviews"), segment.id, never)
     await tx.write(
         """
