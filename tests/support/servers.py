@@ -1,8 +1,11 @@
 import asyncio
+import secrets
 import socket
 from contextlib import asynccontextmanager
 
+import asyncpg
 import uvicorn
+from pydantic import SecretStr
 
 from rumbo.app import create_app
 from rumbo.db.migrate import migrate
@@ -30,3 +33,18 @@ async def serving(runtime, listener):
     yield runtime.settings.public_url
     web.should_exit = web.force_exit = True
     await running
+
+
+@asynccontextmanager
+async def own_database(settings, listener, **changes):
+    """A runtime for tests that change a whole installation, as the system project does."""
+    url, name = settings.database_url.get_secret_value(), f"own_{secrets.token_hex(4)}"
+    admin = await asyncpg.connect(url)
+    await admin.execute(f"CREATE DATABASE {name}")
+    await admin.close()
+    own = {
+        "database_url": SecretStr(url.replace("@/postgres", f"@/{name}")),
+        "public_url": f"http://127.0.0.1:{listener.getsockname()[1]}",
+    }
+    async with migrated(settings.model_copy(update=own | changes)) as opened:
+        yield opened
