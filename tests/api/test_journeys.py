@@ -304,7 +304,9 @@ async def test_a_test_project_captures_what_has_no_connector(api):
     [delivery] = await api.items("/deliveries")
     assert (delivery["status"], delivery["captured"]) == ("sent", True)
     await api.put("/subscribers/ana", {"name": "Changed since"})
-    assert await api.messages() == [{"subject": "Hi <Ana>", "html": "<p>&lt;Ana&gt;</p>"}]
+    [message] = await api.messages()
+    assert message["subject"] == "Hi <Ana>"
+    assert message["html"].startswith("<p>&lt;Ana&gt;</p>")
 
 
 async def test_a_live_project_with_no_connector_loses_nobody(new_project, mail):

@@ -1,29 +1,3 @@
-import re
-
-import httpx
-
-from rumbo.app import create_app
-
-
-async def test_every_route_refuses_no_key_and_a_key_without_its_scope(api, server):
-    narrow = {"name": "Narrow", "kind": "restricted", "scopes": ["clock:move"]}
-    key = (await api.post("/keys", narrow))["key"]
-    paths = create_app(None).openapi()["paths"]
-    routes = [
-        (method, path)
-        for path, operations in paths.items()
-        for method, operation in operations.items()
-        if path.startswith("/api/") and not operation.get("x-open-to-all")
-    ]
-    assert len(routes) > 30
-    async with httpx.AsyncClient(base_url=server) as http:
-        for method, path in routes:
-            address = re.sub(r"\{.*?\}", "1", path.replace("{command}", "pause"))
-            assert (await http.request(method, address)).status_code == 401, path
-            scoped = await http.request(method, address, headers={"Authorization": f"Bearer {key}"})
-            assert scoped.status_code == 403 or (method, path) == ("post", "/api/clock"), path
-
-
 async def test_a_key_is_shown_once_and_stored_as_a_hash(api):
     issued = await api.post("/keys", {"name": "Shop", "kind": "secret"})
     await api.get("/project", key=issued["key"])

@@ -5,7 +5,6 @@ import asyncpg
 import pytest
 
 import rumbo
-from tests.support.documents import delay, email, workflow
 
 NOT_OF_A_PROJECT = {
     "access_links",
@@ -109,22 +108,3 @@ def test_only_the_listed_modules_look_across_projects():
         if re.search(r"\.(across_projects|visiting)\(", file.read_text())
     }
     assert users == ACROSS_PROJECTS
-
-
-async def test_another_projects_ids_are_not_found(api, new_project):
-    await api.add_people(1)
-    await api.publish(workflow(email(), delay()))
-    execution = await api.start()
-    await api.settle()
-    [run], [delivery] = await api.items("/runs"), await api.items("/deliveries")
-    key = (await api.items("/keys"))[0]
-
-    other = await new_project()
-    for path in ("/subscribers/p0", "/workflows/flow", f"/executions/{execution}"):
-        await other.get(path, expect=404)
-    await other.post(f"/executions/{execution}/cancel", expect=404)
-    await other.post(f"/runs/{run['id']}/cancel", expect=404)
-    await other.post(f"/deliveries/{delivery['id']}/retry", expect=404)
-    await other.delete(f"/keys/{key['id']}", expect=404)
-    assert await other.items("/runs", execution=execution) == []
-    assert await other.items("/deliveries", execution=execution) == []

@@ -23,7 +23,7 @@ NEED_NO_PERMISSION = {
 # Names belong to a project, so these make or read something of the caller's own.
 NAME_THEIR_OWN = re.compile(
     r"""PUT\ /api/[\w-]+/\{(key|name|email|object|external_id)\}
-      | (PUT|POST)\ /api/objects/\{object\}/records/(\{record_id\}|batch)
+      | PUT\ .*/records/\{record_id\} | POST\ .*/records/batch | GET\ .*/records
       | (POST|DELETE)\ /api/subscribers/\{external_id\}/devices.*
       | .*/(action-schemas|workflow-templates)/.*""",
     re.VERBOSE,
@@ -92,6 +92,7 @@ async def test_another_projects_ids_are_404_and_its_rows_stay_as_they_are(
     chosen = [call for call in GUARDED if furnished.caller(call) is api]
     named = [call for call in chosen if "{" in call.path]
     before, stranger = await contents(api), await new_project()
+    await stranger.put("/members/ana@example.com", {"name": "Whom the examples name"})
 
     foreign = [call for call in named if not NAME_THEIR_OWN.fullmatch(str(call))]
     assert await not_answered(404, furnished, foreign, stranger) == {}

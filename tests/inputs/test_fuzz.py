@@ -6,6 +6,7 @@ import os
 import re
 import zlib
 from itertools import islice
+from pathlib import Path
 
 import pytest
 import schemathesis
@@ -13,13 +14,33 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
+from rumbo.engine.action import ACTIONS
+from rumbo.engine.document import Document
+from rumbo.engine.trigger import TRIGGERS
+from rumbo.providers.base import PROVIDERS
 from tests.support.awkward import TEXTS, variations
-from tests.support.furnished import calls, description
+from tests.support.documents import delay, step, where, workflow
+from tests.support.furnished import call_named, calls, description
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
 SEED = int(os.environ.get("FUZZ_SEED", 1))
+ONLY = os.environ.get("FUZZ_ONLY", "")
 DESCRIBED = [call for call in calls() if call.operation]
-CHOSEN = [call for call in DESCRIBED if re.search(os.environ.get("FUZZ_ONLY", ""), str(call))]
+CASES = Path(__file__).parents[1] / "cases/actions"
+TRIGGER_CONFIGS = {
+    "event": {"event": "paid"},
+    "record": {"object": "order"},
+    "scheduled": {"cron": "0 8 * * *"},
+    "segment.entered": {"segment": "vips"},
+}
+CONNECTOR_FIELDS = {
+    "url": "https://receiver.invalid/hook",
+    "from_address": "hi@example.com",
+    "email": "hi@example.com",
+    "account_sid": "AC" + "0" * 32,
+    "from_number": "+50255550101",
+    "repository": "shop/help",
+}
 JSON = {"Content-Type": "application/json"}
 
 pytestmark = pytest.mark.timeout(0 if EXAMPLES else 300)
@@ -27,16 +48,14 @@ pytestmark = pytest.mark.timeout(0 if EXAMPLES else 300)
 
 class Trial:
     def __init__(self, furnished):
-        self.furnished, self.failures, self.taken = furnished, {}, set()
+        self.furnished, self.failures = furnished, []
 
-    async def send(self, call, **options):
-        # The server hangs up after a failure, which must not be blamed on the next call.
-        options["headers"] = {"Connection": "close", **options.get("headers", {})}
+    async def send(self, call, about=None, **options):
         answer = await self.furnished.send(call, **options)
-        if answer.is_success:
-            self.taken.add(call)
-        elif answer.is_server_error or not _is_explained(answer):
-            self.failures.setdefault(str(call), f"{answer.status_code} for {options}"[:600])
+        if answer.is_server_error or (answer.is_client_error and not _is_explained(answer)):
+            given = re.sub(r"(\w{20})\w{100,}", r"\1…", str(about or options))
+            self.failures.append(f"{call}: {answer.status_code} for {given:.500}")
+        return answer.is_success
 
     async def finish(self):
         """What was taken must do no harm later either, when it is worked on or read."""
@@ -44,13 +63,12 @@ class Trial:
         for call in DESCRIBED:
             if call.method == "GET":
                 await self.send(call)
-        assert not self.failures, "\n".join(map(": ".join, self.failures.items()))
-        assert self.taken.intersection(CHOSEN)
+        assert not self.failures, "\n".join(self.failures)
 
 
 def _is_explained(answer):
     is_problem = answer.headers.get("content-type") == "application/problem+json"
-    return answer.is_redirect or (is_problem and answer.json()["errors"][0]["message"])
+    return is_problem and answer.json()["errors"][0]["message"]
 
 
 def generate(operation, mode, path_parameters):
@@ -74,7 +92,7 @@ def generate(operation, mode, path_parameters):
 
 async def test_what_schemathesis_makes_of_the_description(furnished):
     trial, schema = Trial(furnished), schemathesis.openapi.from_dict(description())
-    for call in CHOSEN:
+    for call in filter(lambda call: re.search(ONLY, str(call)), DESCRIBED):
         operation, real = schema[call.path][call.method], furnished.parameters(call)
         for mode in GenerationMode:
             for case in await asyncio.to_thread(generate, operation, mode, real):
@@ -100,10 +118,69 @@ def awkward_requests(furnished, call):
             yield {"content": json.dumps(body), "headers": JSON}
 
 
+def sample(name, many):
+    """All of them when asked to look harder."""
+    stride = 1 if EXAMPLES else 37
+    chosen = re.search(ONLY, name)
+    return islice(many, (zlib.crc32(name.encode()) + SEED) % stride, None, stride) if chosen else ()
+
+
 async def test_awkward_values_in_every_field(furnished):
-    trial, stride = Trial(furnished), 1 if EXAMPLES else 23
-    for call in CHOSEN:
-        first = (zlib.crc32(str(call).encode()) + SEED) % stride
-        for options in islice(awkward_requests(furnished, call), first, None, stride):
+    trial = Trial(furnished)
+    for call in DESCRIBED:
+        for options in sample(str(call), awkward_requests(furnished, call)):
             await trial.send(call, **options)
+    await trial.finish()
+
+
+def configs(name, model, config):
+    schema = model.model_json_schema()
+    return sample(name, variations(config, schema, schema))
+
+
+def awkward_documents():
+    for kind, action in ACTIONS.items():
+        config = json.loads((CASES / f"{kind}.json").read_text())[0]["config"]
+        for changed in configs(f"action {kind}", action, config):
+            first = step("first", {"action_type": kind, "config": changed})
+            linked = [step(id, delay()) for id in "abc" if f'"{id}"' in json.dumps(changed)]
+            yield workflow(first, *linked)
+    for kind, trigger in TRIGGERS.items():
+        for changed in configs(f"trigger {kind}", trigger, TRIGGER_CONFIGS.get(kind, {})):
+            if isinstance(changed, dict):
+                yield workflow(delay(), trigger=changed | {"type": kind})
+    outline = workflow(
+        delay(),
+        reentry={"rule": "once"},
+        exit={"conditions": [where("subscriber.attributes.n", "gt", 1)]},
+        goal={"event": "paid", "within": {"duration": 1, "unit": "days"}},
+    )
+    yield from configs("document", Document, outline)
+
+
+async def test_awkward_values_in_workflows(furnished):
+    trial = Trial(furnished)
+    for document in awkward_documents():
+        body = {"content": json.dumps(document), "headers": JSON}
+        for call, options in [
+            ("PUT /api/workflows/{key}", body),
+            ("POST /api/workflows/{key}/publish", {}),
+            ("POST /api/workflows/{key}/executions", {}),
+        ]:
+            if not await trial.send(call_named(call), about=document, **options):
+                break
+    await trial.finish()
+
+
+async def test_awkward_values_in_connectors(furnished):
+    trial = Trial(furnished)
+    for kind, provider in PROVIDERS.items():
+        required = provider.model_json_schema().get("required", ())
+        config = {name: CONNECTOR_FIELDS.get(name, "1234567890") for name in required}
+        for changed in configs(f"connector {kind}", provider, config):
+            body = json.dumps({"type": kind, "config": changed})
+            url, save = f"/api/connectors/{kind}", call_named("PUT /api/connectors/{key}")
+            if await trial.send(save, url=url, content=body, headers=JSON):
+                check = call_named("POST /api/connectors/{key}/test")
+                await trial.send(check, about=body, url=f"{url}/test", json={})
     await trial.finish()

@@ -22,7 +22,7 @@ def description():
     return create_app(None).openapi()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Call:
     method: str
     path: str
@@ -75,8 +75,8 @@ def calls():
     )
 
 
-def _example(call):
-    return next(one.example for one in calls() if str(one) == call)
+def call_named(name):
+    return next(call for call in calls() if str(call) == name)
 
 
 class Furnished:
@@ -97,7 +97,7 @@ class Furnished:
             await caller.put(f"{path}/{key}", (body or pattern.example) | changes)
 
         async def post(path, kind, body=None, **changes):
-            body = _example(f"POST /api{path}") if body is None else body
+            body = call_named(f"POST /api{path}").example if body is None else body
             ids[kind] = (await api.post(path, body | changes))["id"]
 
         await put("/subscribers", "cust-41", name=MARK, tags=["vip"], phone="+50255550101")
@@ -105,6 +105,7 @@ class Furnished:
         await api.post("/subscribers/cust-41/devices", {"token": "t1", "platform": "web"})
         await put("/roles", "writer", description=MARK)
         await put("/members", "ana@example.com", name=MARK, roles=["admin", "manager", "finance"])
+        await put("/members", "ben@example.com", name=MARK)
         await put("/connectors", "crm", receiver.connector())
         await put("/topics", "offers", name=MARK)
         await put("/groups", "acme", name=MARK)
@@ -115,7 +116,7 @@ class Furnished:
         await put("/decision-rules", "large", name=MARK)
         await put("/webhook-subscriptions", "erp", name=MARK, endpoint={"url": receiver.url})
         await put("/system/plans", "team", is_default=False)
-        page = _example("POST /api/system/pages/{kind}/preview")
+        page = call_named("POST /api/system/pages/{kind}/preview").example
         await operator.put("/system/pages/docs/hours", page)
 
         steps = (email(MARK), act("webhook.send", connector="crm"), delay())
@@ -177,5 +178,3 @@ class Furnished:
         if not options.keys() & {"content", "data", "files"}:
             usual["json"] = call.example
         return await (caller or self.caller(call)).http.request(call.method, **usual | options)
-
-

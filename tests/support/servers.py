@@ -13,7 +13,10 @@ from rumbo.db.runtime import Runtime
 
 
 def listening():
-    return socket.create_server(("127.0.0.1", 0))
+    listener = socket.create_server(("127.0.0.1", 0))
+    # uvloop sets this, and asyncio does not. Without it each answer waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 @asynccontextmanager

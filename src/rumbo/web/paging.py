@@ -53,7 +53,7 @@ class Window:
         Each filter is SQL with `{0}` for its value, and applies unless the value is None.
         `order` names a column of unique integers.
         """
-        beyond = f"{alias}.{order} {'<' if newest_first else '>'} {{0}}"
+        beyond = f"{alias}.{order} {'<' if newest_first else '>'} {{0}}::bigint"
         given = {sql: v for sql, v in {**filters, beyond: self.cursor}.items() if v is not None}
         where = "".join(f" AND {sql.format(f'${n}')}" for n, sql in enumerate(given, start=1))
         # One plan for all values would be bad for a rare status or a huge execution.

@@ -55,7 +55,9 @@ def answer_with_problems(app: FastAPI) -> None:
         return problem(503, detail, headers={"Retry-After": "1"})
 
     async def unexpected(_request: Request, _error: Exception) -> Response:
-        return problem(500, "Rumbo failed unexpectedly. The server's log has the details.")
+        detail = "Rumbo failed unexpectedly. The server's log has the details."
+        # uvicorn hangs up next, which would fail a client's next call unless it is told.
+        return problem(500, detail, headers={"Connection": "close"})
 
     app.exception_handler(Refusal)(refusal)
     app.exception_handler(RequestValidationError)(invalid)
