@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from heapq import nlargest
+from itertools import pairwise
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 from pydantic_core import ErrorDetails
 
 
@@ -12,6 +14,12 @@ class Fault(BaseModel):
 
     path: str = Field(examples=["subscribers.3.email"])
     message: str = Field(examples=["An email address must have an @-sign."])
+
+    @field_validator("path", "message")
+    @classmethod
+    def _abridged(cls, text: str) -> str:
+        """They may quote what was sent, whatever its size."""
+        return text if len(text) <= 1_000 else f"{text[:500]}…{text[-500:]}"
 
 
 class Refusal(Exception):
@@ -85,5 +93,11 @@ def faults_of(errors: Iterable[ErrorDetails], *prefix: str) -> list[Fault]:
 
 
 def did_you_mean(word: str, options: Iterable[str]) -> str:
-    close = get_close_matches(word, list(options), n=1)
+    # A full comparison with each of a thousand steps, for each wrong link, would take minutes.
+    pairs = set(pairwise(word := word[:200]))
+
+    def likeness(option: str) -> float:
+        return len(pairs.intersection(pairwise(option))) / (len(option) + len(word) + 1)
+
+    close = get_close_matches(word, nlargest(20, options, likeness), n=1)
     return f" Did you mean '{close[0]}'?" if close else ""

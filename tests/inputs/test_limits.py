@@ -24,7 +24,7 @@ def capped(tmp_path_factory):
     with Installation(tmp_path_factory.mktemp("limits")) as rumbo:
         served = rumbo.serve(workers=0)
         key = {"Authorization": f"Bearer {rumbo.create_project('--test').secret_key}"}
-        with httpx.Client(base_url=served.url, headers=key, timeout=100, trust_env=False) as http:
+        with httpx.Client(base_url=served.url, headers=key, timeout=30, trust_env=False) as http:
             http.put("/api/subscribers/ana", json={}).raise_for_status()
             http.put("/api/workflows/live", json=workflow(delay())).raise_for_status()
             http.post("/api/workflows/live/publish").raise_for_status()
@@ -69,7 +69,8 @@ def nested(value, depth, wrap):
 def workbook(rows):
     """`rows` is the XML inside the sheet's data, in pieces."""
     openpyxl.Workbook().save(empty := io.BytesIO())
-    with zipfile.ZipFile(empty) as parts, zipfile.ZipFile(made := io.BytesIO(), "w", 8) as book:
+    book = zipfile.ZipFile(made := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with zipfile.ZipFile(empty) as parts, book:
         for name in parts.namelist():
             with book.open(name, "w") as part:
                 if name.endswith("sheet1.xml"):
@@ -95,10 +96,10 @@ CASES = {
     "endless body": (lambda: raw(b" " * 100_000 for _ in range(300)), "10,000,000 bytes"),
     "gzip": (lambda: raw(SPACES, GZIP), "10,000,000 bytes"),
     "gzip of events": (lambda: raw(SPACES, GZIP, "POST /v1/batch"), "10,000,000 bytes"),
-    "values": (lambda: raw(b"[%b[]]" % (b"[]," * 3_000_000)), "1,000,000 values"),
+    "values": (lambda: raw(b"[%b1]" % (b"1," * 4_000_000)), "1,000,000 values"),
     "values of events": (
         lambda: raw(b'{"batch":[%b{}]}' % (b"{}," * 3_000_000), call="POST /v1/batch"),
-        "1,000,000 values",
+        "2,500",
     ),
     "unknown fields": (lambda: person(**dict.fromkeys(names(600_000), 1)), "10,000 names"),
     "mistakes": (
@@ -117,13 +118,21 @@ CASES = {
     "yaml values": (lambda: raw(f"[{'1,' * 900_000}]", YAML, SAVE), "values"),
     "yaml aliases": (lambda: raw(laughs("x", 12), YAML, SAVE), "aliases"),
     "yaml long aliases": (lambda: raw(laughs("x" * 100_000, 4), YAML, SAVE), "aliases"),
+    "yaml surrogate": (lambda: raw('name: "\\ud800"', YAML, SAVE), "U+D800"),
+    "yaml of a stranger": (
+        lambda: raw(f"[{'1,' * 900_000}]", YAML | {"Authorization": "Bearer x"}, SAVE),
+        "credentials",
+    ),
     "yaml nesting": (lambda: raw("[" * 20_000, YAML, SAVE), "nested"),
     "page": (lambda: ("GET /api/runs?limit=1001", {}), "1000"),
     "name": (lambda: post("/api/events", name="e" * 201, subscriber="ana"), "200"),
     "email": (lambda: person(email="é" * 4_000_000 + "@example.com"), "email"),
     "attributes": (lambda: person(attributes={"a": "x" * 100_000}), "100,000 bytes"),
     "tags": (lambda: person(tags=names(1_001)), "1000"),
-    "batch": (lambda: post("/api/subscribers/batch", subscribers=[{}] * 300_000), "1000"),
+    "batch": (
+        lambda: post("/api/subscribers/batch", subscribers=[{"external_id": "a"}] * 1_001),
+        "1000",
+    ),
     "events": (lambda: post("/api/events/batch", events=[{}] * 1_001), "1000"),
     "calls": (lambda: post("/v1/batch", batch=[{}] * 2_501), "2,500"),
     "records": (lambda: post("/api/objects/order/records/batch", delete=names(1_001)), "1000"),
@@ -141,6 +150,7 @@ CASES = {
     ),
     "task": (lambda: post("/api/tasks", title="t", description="x" * 20_001), "20000"),
     "document": (lambda: draft(*[email(html="x" * 400_000)] * 6), "2,000,000 bytes"),
+    "empty actions": (lambda: draft(*(step(id, *[{}] * 400) for id in names(1_000))), "50,000"),
     "steps": (lambda: draft(*(step(id) for id in names(1_001))), "1000"),
     "actions": (lambda: draft(*(step(id, *[delay()] * 700) for id in "abc")), "2,000 actions"),
     "wrong links": (
@@ -179,13 +189,13 @@ CASES = {
     ),
     "elements": (lambda: render("<b>" * 160_000), "20,000"),
     "columns": (lambda: upload(",".join(["email", *names(500)])), "500 columns"),
-    "one endless line": (lambda: upload(b"email," + b"x," * 50_000_000), "file"),
+    "one endless line": (lambda: upload(b"email," + b"x," * 50_000_000), "1,000,000 characters"),
     "vast sheet": (
         lambda: upload(workbook([cell(b"A1", b"email"), cell(b"XFD1048576", b"x")])),
         "too large",
     ),
     "workbook bomb": (
-        lambda: upload(workbook([cell(b"A1", b"email"), *[b"<row/>" * 500_000] * 400])),
+        lambda: upload(workbook([cell(b"A1", b"email"), *[b"<row/>" * 500_000] * 340])),
         "too large",
     ),
 }

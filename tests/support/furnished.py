@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 
 from rumbo.app import create_app
 from rumbo.features import load_features
-from rumbo.web.access import Requires
+from rumbo.web.access import permission_of
 from tests.support.documents import act, delay, email, workflow
 from tests.support.members import sign_in
 
@@ -46,19 +46,12 @@ class Call:
         return copy.deepcopy((named or schema)["examples"][0])
 
 
-def _permissions(dependant):
-    for inner in dependant.dependencies:
-        if isinstance(inner.call, Requires):
-            yield inner.call.permission
-        yield from _permissions(inner)
-
-
 @cache
 def calls():
     """Every route, described or not. Those that use something up come last."""
     modules = [one for one in load_features(routes=True) if one.__name__.endswith("routes")]
     found = [
-        Call(method, route.path_format, next(_permissions(route.dependant), None))
+        Call(method, route.path_format, permission_of(route.dependant))
         for module in modules
         for route in module.router.routes
         for method in (sorted(route.methods) if isinstance(route, APIRoute) else ["SOCKET"])

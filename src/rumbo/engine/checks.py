@@ -1,10 +1,12 @@
 """Everything that publishing looks for."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
 from rumbo.engine.action import Issue
-from rumbo.engine.document import Problem
+from rumbo.engine.document import MAX_PROBLEMS, Problem
 from rumbo.engine.model import Reference, StepId, find
 from rumbo.engine.paths import Parts, dotted
 from rumbo.engine.program import Program, borrowed_by, paths_in, trigger_problem
@@ -31,24 +33,30 @@ def workflow_check(check: Check) -> Check:
 
 
 def check_program(program: Program, world: World) -> list[Problem]:
-    return [problem for check in _CHECKS for problem in check(program, world)]
+    """Stops at the last error that would be listed. Warnings never crowd one out."""
+    problems, counts = [], Counter[str]()
+    for problem in (problem for check in _CHECKS for problem in check(program, world)):
+        counts[problem.severity] += 1
+        if counts[problem.severity] <= MAX_PROBLEMS:
+            problems.append(problem)
+        if counts["error"] == MAX_PROBLEMS:
+            break
+    return problems
 
 
 @workflow_check
 def _trigger(program: Program, world: World) -> Iterator[Problem]:
     trigger, provided = program.trigger, provided_at_start(program)
-    issues = [
-        *trigger.check(world),
-        *_references(trigger, world),
-        *check_variables(trigger, provided),
-    ]
+    issues = chain(
+        trigger.check(world), _references(trigger, world), check_variables(trigger, provided)
+    )
     for issue in issues:
         yield trigger_problem(issue.field, issue.message, issue.severity == "warning")
     document, anywhere = program.document, set[Parts]().union(*provided_before(program).values())
-    for issue in (
-        *check_variables({"reentry": document.reentry}, provided),
-        *check_variables({"exit": document.exit}, anywhere),
-        *check_variables({"goal": document.goal}, provided | {("event",)}),
+    for issue in chain(
+        check_variables({"reentry": document.reentry}, provided),
+        check_variables({"exit": document.exit}, anywhere),
+        check_variables({"goal": document.goal}, provided | {("event",)}),
     ):
         yield Problem(path=issue.field, message=issue.message, severity=issue.severity)
 
@@ -63,14 +71,16 @@ def _actions(program: Program, world: World) -> Iterator[Problem]:
                 f"{action.action_type} is terminal, so it must be the last action of its step."
             )
             yield node.problem("action_type", message)
-        issues = [*action.check(world), *_references(action, world), *_links(action, program)]
+        issues = [action.check(world), _references(action, world), _links(action, program)]
         if index in provided and type(program.trigger) is not Trigger:
             own = action.outputs() if action.reads_own_outputs() else ()
             known = provided[index] | {tuple(p.split(".")) for p in own}
-            issues += check_variables(action, known, program.trigger.may_provide)
-            issues += _borrowed_variables(action, world, provided[index])
-            issues += _requirements(action.requirements(), provided[index])
-        for issue in issues:
+            issues += [
+                check_variables(action, known, program.trigger.may_provide),
+                _borrowed_variables(action, world, provided[index]),
+                _requirements(action.requirements(), provided[index]),
+            ]
+        for issue in chain(*issues):
             yield node.problem(issue.field, issue.message, issue.severity == "warning")
 
 

@@ -14,6 +14,7 @@ from rumbo.errors import Fault
 
 MAX_STEPS = 1_000
 MAX_ACTIONS = 2_000
+MAX_PROBLEMS = 100
 
 Rule = Literal["once", "not_while_inside", "restart", "always"]
 

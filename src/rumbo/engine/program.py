@@ -7,7 +7,15 @@ from functools import cached_property
 from pydantic import BaseModel, ValidationError
 
 from rumbo.engine.action import ACTIONS, Action, OnError
-from rumbo.engine.document import MAX_ACTIONS, ActionEntry, Document, Problem, Rule, Step
+from rumbo.engine.document import (
+    MAX_ACTIONS,
+    MAX_PROBLEMS,
+    ActionEntry,
+    Document,
+    Problem,
+    Rule,
+    Step,
+)
 from rumbo.engine.filters import Check
 from rumbo.engine.model import Json, Reference, StepId, find
 from rumbo.engine.paths import Parts, Path
@@ -165,9 +173,8 @@ def compile_document(source: Json, workflow_id: int = 0) -> tuple[Program | None
     try:
         document = Document.model_validate(source)
     except ValidationError as error:
-        return None, [
-            _outline_problem(source, f.path, f.message) for f in faults_of(error.errors())
-        ]
+        faults = faults_of(error.errors()[:MAX_PROBLEMS])
+        return None, [_outline_problem(source, f.path, f.message) for f in faults]
     if sum(len(step.actions) for step in document.steps) > MAX_ACTIONS:
         message = f"A workflow has at most {MAX_ACTIONS:,} actions."
         return None, [Problem(path="steps", message=message)]
@@ -180,7 +187,7 @@ def compile_document(source: Json, workflow_id: int = 0) -> tuple[Program | None
             problems.append(Problem(path=f"steps.{step.id}.id", message=message, step=step.id))
         program.starts.setdefault(step.id, len(program.nodes))
         program.nodes += _read_step(step, problems)
-    return program, problems
+    return program, problems[:MAX_PROBLEMS]
 
 
 def _read_trigger(document: Document, problems: list[Problem]) -> Trigger:

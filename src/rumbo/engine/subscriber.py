@@ -21,6 +21,7 @@ MAX_ATTRIBUTE_BYTES = 100_000
 
 _PLAIN_EMAIL = re.compile(r"([\w+-]+(?:\.[\w+-]+)*)@([\w.-]+)", re.ASCII)
 _SHORT_EMAIL = 64
+_LONGEST_EMAIL = 254
 
 Tags = Annotated[list[Name], Field(max_length=MAX_TAGS, json_schema_extra={"x-widget": "tags"})]
 
@@ -79,6 +80,9 @@ def _at_domain(domain: str) -> str:
 
 
 def _validated(address: str) -> str:
+    # The library looks at the length last, and its other checks take quadratic time.
+    if len(address) > _LONGEST_EMAIL:
+        raise ValueError(f"An email address has at most {_LONGEST_EMAIL} characters.")
     return validate_email(address, check_deliverability=False, test_environment=True).normalized
 
 

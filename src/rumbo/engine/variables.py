@@ -53,7 +53,8 @@ def _parts(paths: Iterable[str]) -> set[Parts]:
 
 
 def is_provided(path: Parts, provided: set[Parts]) -> bool:
-    return any(path[: len(known)] == known or known[: len(path)] == path for known in provided)
+    lies_inside = any(path[:length] in provided for length in range(1, len(path) + 1))
+    return lies_inside or any(known[: len(path)] == path for known in provided)
 
 
 def may_be_missing(path: Parts, provided: set[Parts]) -> bool:

@@ -10,6 +10,7 @@ from io import StringIO
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.representer import SafeRepresenter
@@ -17,7 +18,7 @@ from ruamel.yaml.representer import SafeRepresenter
 from rumbo.errors import Invalid
 
 MAX_YAML_BYTES = 2_000_000
-_MOST_VALUES = 200_000
+_MOST_VALUES = 50_000
 _TAG = "tag:yaml.org,2002:"
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?(e[+-][0-9]+)?")
@@ -37,7 +38,9 @@ def read_yaml(source: bytes, is_json: bool = False) -> Any:
     try:
         if is_json:
             return json.loads(text)
-        node = YAML(typ="safe", pure=True).compose(text)
+        yaml = YAML(typ="safe", pure=True)
+        yaml.Composer = _Composer
+        node = yaml.compose(text)
         return node and _Reader(text).value(node)
     except json.JSONDecodeError as error:
         raise Invalid(f"line {error.lineno}: This is not valid JSON: {error.msg}.") from None
@@ -60,14 +63,34 @@ def _explain(error: MarkedYAMLError, text: str) -> str:
     return f"line {mark.line + 1}: This is not valid YAML: {error.problem}.{hint}"
 
 
+class _Composer(Composer):
+    """Stops early, as parsing is slow."""
+
+    _values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self._values += index is not None
+        if self._values > _MOST_VALUES:
+            raise Invalid(f"YAML may hold at most {_MOST_VALUES:,} values.")
+        return super().compose_node(parent, index)
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
-        self._text, self._values = text, 0
+        self._text, self._values, self._characters = text, 0, 0
+
+    def _count(self, node: Node) -> None:
+        self._values += 1
+        if isinstance(node, ScalarNode):
+            self._characters += len(node.value)
+        elif isinstance(node, MappingNode):
+            self._characters += sum(len(key.value) for key, _ in node.value)
+        if self._values > _MOST_VALUES or self._characters > MAX_YAML_BYTES:
+            most = f"{_MOST_VALUES:,} values or {MAX_YAML_BYTES:,} characters"
+            raise Invalid(f"With its aliases, the file has more than {most}.")
 
     def value(self, node: Node) -> Any:
-        self._values += 1
-        if self._values > _MOST_VALUES:
-            raise Invalid(f"With its aliases, the file has more than {_MOST_VALUES:,} values.")
+        self._count(node)
         if not str(node.tag).startswith(_TAG):
             raise _refusal(node, f"YAML takes '{node.tag}' for a tag. Put the value in quotes.")
         if isinstance(node, MappingNode):

@@ -1,6 +1,5 @@
 import base64
 import json
-import zlib
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Annotated, Any
@@ -12,13 +11,12 @@ from rumbo.audience.event_routes import Reporting
 from rumbo.audience.trust import signed_in
 from rumbo.db.runtime import Tx
 from rumbo.engine.model import Json
-from rumbo.errors import Fault, Refusal, TooLarge
+from rumbo.errors import Fault, Refusal
 from rumbo.identity.calls import Timestamp
 from rumbo.identity.tracking import Sender, track
 from rumbo.projects.keys import claim_of_key
 from rumbo.web.access import caller_of
 from rumbo.web.apps import FOR_APPS
-from rumbo.web.bodies import MAX_BODY_BYTES
 from rumbo.web.callers import Claim, credential
 from rumbo.web.paging import Answer
 from rumbo.web.routing import api_router
@@ -48,13 +46,9 @@ class Tracked(Answer):
 async def _read_body(request: Request) -> Json:
     raw = await request.body()
     try:
-        if request.headers.get("content-encoding", "").lower() == "gzip":
-            raw = zlib.decompressobj(wbits=31).decompress(raw, MAX_BODY_BYTES + 1)
-        if len(raw) > MAX_BODY_BYTES:
-            raise TooLarge(f"The body may have at most {MAX_BODY_BYTES:,} bytes.")
         # This reader lets NaN and broken characters through, to be refused call by call.
         body = json.loads(raw)
-    except (zlib.error, ValueError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise Refusal(f"The body is not valid JSON: {error}.") from None
     if not isinstance(body, dict):
         raise Refusal("The body must be a JSON object.")

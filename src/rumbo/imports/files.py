@@ -24,6 +24,7 @@ Record = tuple[int, list[str] | str]
 """A row's number, as a spreadsheet shows it, and its cells or why they could not be read."""
 
 MAX_COLUMNS = 500
+MAX_ROW_CHARACTERS = 1_000_000
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
@@ -87,14 +88,15 @@ def _delimited(file: IO[bytes], encoding: str | None) -> Iterator[Record]:
     if "\0" in start[:100]:
         message = "This is not text or a workbook. If it is UTF-16, give the encoding utf-16-le."
         raise Invalid.at("file", message)
-    start = (start + text.readline()).lstrip("\ufeff")
+    rest = iter(partial(text.readline, MAX_ROW_CHARACTERS + 1), "")
+    start = (start + next(rest, "")).lstrip("\ufeff")
 
     def rank(separator: str) -> tuple[int, int]:
         rows = _split(io.StringIO(start, newline=""), separator, lenient=True)
         found = _find_header(islice(_filled(rows), _HEADER_WITHIN))
         return found[0] if found else (0, 0)
 
-    return _split(chain(io.StringIO(start, newline=""), text), max(_SEPARATORS, key=rank))
+    return _split(chain(io.StringIO(start, newline=""), rest), max(_SEPARATORS, key=rank))
 
 
 def _encoding_of(file: IO[bytes]) -> str:
@@ -105,10 +107,20 @@ def _encoding_of(file: IO[bytes]) -> str:
 
 
 def _split(lines: Iterable[str], separator: str, lenient: bool = False) -> Iterator[Record]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=not lenient)
-    number = 0
+    number = size = 0
+
+    def measured() -> Iterator[str]:
+        nonlocal size
+        for line in lines:
+            if (size := size + len(line)) > MAX_ROW_CHARACTERS:
+                raise Invalid.at(
+                    "file", f"Row {number} has over {MAX_ROW_CHARACTERS:,} characters."
+                )
+            yield line
+
+    reader = csv.reader(measured(), delimiter=separator, skipinitialspace=True, strict=not lenient)
     while True:
-        number, line = number + 1, reader.line_num
+        number, line, size = number + 1, reader.line_num, 0
         try:
             yield number, next(reader)
         except StopIteration:

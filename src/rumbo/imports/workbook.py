@@ -8,10 +8,12 @@ import resource
 import sys
 from contextlib import suppress
 from datetime import date, datetime, time
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 MAX_MEMORY_BYTES = 2 * 2**30
+MAX_UNPACKED_BYTES = 1_000_000_000
 REFUSED = 3
 
 # Spreadsheets keep 15 digits. A longer number is left as a power of ten, to be seen as damaged.
@@ -46,6 +48,9 @@ def _print_sheets(path: str) -> None:
 if __name__ == "__main__":
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    with suppress(BadZipFile), ZipFile(sys.argv[1]) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            sys.exit("It is too large.")
     try:
         _print_sheets(sys.argv[1])
     except CalamineError as error:

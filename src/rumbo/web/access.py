@@ -1,8 +1,10 @@
 """The one dependency through which every route learns who calls, and gets its transaction."""
 
+from contextlib import AsyncExitStack
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
+from fastapi.dependencies.models import Dependant
 from fastapi.security import HTTPBearer
 
 from rumbo.db.runtime import Runtime, Tx
@@ -30,6 +32,19 @@ class Requires:
 def requires(permission: Permission) -> Any:
     """Use as `Annotated[Tx, requires(...)]`. The transaction commits before the answer leaves."""
     return Depends(Requires(permission))
+
+
+def permission_of(dependant: Dependant) -> Permission | None:
+    """What a route requires, however deep among its dependencies."""
+    if isinstance(dependant.call, Requires):
+        return dependant.call.permission
+    return next(filter(None, map(permission_of, dependant.dependencies)), None)
+
+
+async def turn_away_strangers(request: Request) -> None:
+    """Before costly work that comes ahead of the request's own transaction."""
+    async with AsyncExitStack() as request.state.stack:
+        await _identify(request)
 
 
 async def authorize(request: Request, permission: Permission) -> tuple[Tx, Caller]:

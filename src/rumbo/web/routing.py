@@ -2,18 +2,25 @@
 
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack
-from typing import Any
+from functools import cached_property
+from typing import Annotated, Any, get_origin
 from urllib.parse import unquote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
+from pydantic import FailFast, TypeAdapter, ValidationError
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rumbo.db.runtime import retrying_deadlocks
+from rumbo.errors import Invalid, faults_of
 from rumbo.hooks import Hook
+from rumbo.web.access import permission_of, turn_away_strangers
 from rumbo.web.bodies import CheckedRequest, check_storable
 from rumbo.web.idempotency import Replay, remember_answer
 from rumbo.web.problems import ProblemDetails
+
+_SMALL_BODY_BYTES = 100_000
+_MANY_VALUES = 50_000
 
 request_handled: Hook[[Request, Response], None] = Hook()
 """Called before the commit, for each request that was not refused."""
@@ -47,9 +54,8 @@ class Route(APIRoute):
             request = CheckedRequest(_as_json(plain), plain.receive)
             request.scope["path_params"] = {k: unquote(v) for k, v in plain.path_params.items()}
             check_storable({**request.path_params, **request.query_params})
-            # Read here, as FastAPI would turn these refusals into a bare 400.
-            if self.body_field and _is_json(request) and await request.body():
-                await request.json()
+            if self.body_field:
+                await self._read_body(request)
             try:
                 response = await retrying_deadlocks(lambda: attempt(request))
             except Replay as replay:
@@ -59,6 +65,36 @@ class Route(APIRoute):
             return response
 
         return serve
+
+    async def _read_body(self, request: CheckedRequest) -> None:
+        """Before FastAPI does, which would turn these refusals into a bare 400."""
+        if permission_of(self.dependant) is None:
+            request.max_bytes = _SMALL_BODY_BYTES
+        if not (body := await request.body()) or not _is_json(request):
+            return
+        if len(body) > _SMALL_BODY_BYTES or request.scope.get("is_yaml"):
+            await turn_away_strangers(request)
+        await request.json()
+        if request.value_count > _MANY_VALUES:
+            self._stop_at_the_first_bad_item(await request.json())
+
+    def _stop_at_the_first_bad_item(self, body: Any) -> None:
+        """FastAPI describes every mistake of a batch, and a million would fill the memory."""
+        for name, items in self._lists.items():
+            if isinstance(body, dict) and name in body:
+                try:
+                    items.validate_python(body[name])
+                except ValidationError as error:
+                    raise Invalid.of(faults_of(error.errors()[:100], name)) from None
+
+    @cached_property
+    def _lists(self) -> dict[str, TypeAdapter[Any]]:
+        model = self.body_field and self.body_field.field_info.annotation
+        return {
+            name: TypeAdapter(Annotated[field.annotation, FailFast()])
+            for name, field in getattr(model, "model_fields", {}).items()
+            if get_origin(field.annotation) is list
+        }
 
 
 def _is_json(request: Request) -> bool:

@@ -9,9 +9,11 @@ from rumbo.engine.model import Json
 from rumbo.engine.program import compile_document
 from rumbo.errors import Conflict, Invalid, TooLarge
 from rumbo.hooks import Hook
+from rumbo.web.bodies import check_storable
 from rumbo.workflows.versions import Version, load_version, load_world
 
 MAX_DOCUMENT_BYTES = 2_000_000
+MAX_DOCUMENT_VALUES = 50_000
 
 workflow_changed: Hook[[Tx, Row, Row], None] = Hook()
 """Gets the workflow's row before and after it was published, or switched on or off."""
@@ -34,6 +36,8 @@ async def latest_version(tx: Tx, workflow: Row) -> Version:
 async def find_problems(tx: Tx, document: Json) -> list[Problem]:
     if len(orjson.dumps(document)) > MAX_DOCUMENT_BYTES:
         raise TooLarge(f"A workflow may take at most {MAX_DOCUMENT_BYTES:,} bytes.")
+    if check_storable(document) > MAX_DOCUMENT_VALUES:
+        raise TooLarge(f"A workflow may hold at most {MAX_DOCUMENT_VALUES:,} values.")
     program, problems = compile_document(document)
     if program:
         problems += check_program(program, await load_world(tx, program))
