@@ -16,6 +16,7 @@ NEED_NO_PERMISSION = {
         /u/{token} /o/{token} /c/{token} /decide/{token} /demo/{token} /api/sign-up/verify
         /start/{project}/{key}/{token} /api/links/inspect /api/links/accept""",
     "a provider's signature": "/inbound/{project}/{key} /stripe/webhook",
+    "the operator's monitoring": "/readyz /metrics",
     "signing up and in": "/api/sign-up /api/session /api/session/reset",
     "a session": "/api/session/profile /api/session/password /api/session/projects"
     " /api/notices/live",

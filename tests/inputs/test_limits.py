@@ -90,6 +90,7 @@ def laughs(first, times):
 
 
 SPACES = gzip.compress(b" " * 20_000_000) * 100
+VIP = [where("subscriber.tags", "contains", "vip")]
 SAVE = "PUT /api/workflows/flow"
 CASES = {
     "body": (lambda: raw(b" " * 10_000_001), "10,000,000 bytes"),
@@ -157,7 +158,10 @@ CASES = {
         lambda: draft(*(step(f"step_{id}", goto(f"step_{id}x")) for id in names(1_000))),
         "There is no step",
     ),
-    "loops": (lambda: draft(*(step(id, goto(id)) for id in names(1_000))), "no wait"),
+    "loops": (
+        lambda: draft(*(step(f"n{n}", branch(VIP, f"n{n}", f"n{n + 1}")) for n in range(1_000))),
+        "no wait",
+    ),
     "wrong variables": (
         lambda: draft(email(html="".join(f"{{{{subscriber.{n}}}}}" for n in names(20_000)))),
         "Nothing before this point",
@@ -209,7 +213,6 @@ def test_a_limit_refuses_quickly(capped, name):
     answer = capped.request(*call.split(), **options)
     seconds = sum(capped.process.cpu_times()[:4]) - before
 
-    print(name, answer.status_code, f"{seconds:.2f}", len(answer.content), answer.text[:250])
     # Drafts and previews are taken, and say what is wrong with them.
     faults = answer.json().get("errors") or answer.json().get("problems")
     assert answer.status_code < 500

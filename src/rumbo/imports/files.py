@@ -164,7 +164,7 @@ def _convert(file: IO[bytes], lines: IO[bytes]) -> None:
     with NamedTemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
         copy.flush()
-        command = [sys.executable, "-P", workbook.__file__, copy.name]
+        command = [sys.executable, "-P", "-Wignore", workbook.__file__, copy.name]
         try:
             done = subprocess.run(
                 command, stdout=lines, stderr=subprocess.PIPE, timeout=_WORKBOOK_SECONDS

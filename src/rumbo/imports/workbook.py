@@ -55,4 +55,4 @@ if __name__ == "__main__":
         _print_sheets(sys.argv[1])
     except CalamineError as error:
         print(error, file=sys.stderr)
-        sys.exit(REFUSED)
+        sys.exit(1 if "Cell limit" in str(error) else REFUSED)

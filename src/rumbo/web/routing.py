@@ -91,7 +91,7 @@ class Route(APIRoute):
     def _lists(self) -> dict[str, TypeAdapter[Any]]:
         model = self.body_field and self.body_field.field_info.annotation
         return {
-            name: TypeAdapter(Annotated[field.annotation, FailFast()])
+            name: TypeAdapter(Annotated[field.annotation, FailFast()])  # type: ignore[arg-type]
             for name, field in getattr(model, "model_fields", {}).items()
             if get_origin(field.annotation) is list
         }
