@@ -12,6 +12,7 @@ from pathlib import Path
 
 import uvloop
 
+from benchmarks.chaos.faults import FAULTS
 from benchmarks.chaos.machines import Machines
 from benchmarks.chaos.network import why_not
 from benchmarks.chaos.run import RECOVERY_SECONDS, Plan, Run
@@ -22,6 +23,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help="faults, machines; by default both")
 parser.add_argument("--people", type=int, default=100_000)
 parser.add_argument("--seed", type=int, default=1)
+parser.add_argument("--fault", action="append", choices=FAULTS, help="only this; repeatable")
 parser.add_argument("--short", action="store_true", help="the form that the tests run")
 parser.add_argument("--logs", type=Path, help="a folder in which to keep the processes' output")
 parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
@@ -51,7 +53,7 @@ def play(part, make):
 
 
 def faults():
-    plan = Plan.short() if options.short else Plan.full(options.people)
+    plan = Plan.short() if options.short else Plan.full(options.people, options.fault or FAULTS)
     play("faults", lambda folder: Run(plan, options.seed, folder, say)())
 
 

@@ -9,6 +9,15 @@ import psutil
 from benchmarks.chaos.database import until
 from rumbo.delivery.leases import LEASE_SECONDS
 
+FAULTS = (
+    "upset_the_providers",
+    "kill_a_worker",
+    "freeze_a_worker",
+    "kill_the_api",
+    "crash_postgres",
+    "break_everything",
+)
+
 _STALLED = """
 SELECT count(*) FROM pg_stat_activity WHERE application_name = 'rumbo' AND backend_xid IS NOT NULL
 AND wait_event IN ('ClientRead', 'ClientWrite') AND state_change < now() - interval '0.1 s'
@@ -83,7 +92,7 @@ class Faults:
             provider.moods.hang_seconds = seconds
         await until(lambda: not any(p.moods.script for p in run.providers), "providers are calm")
         await run.api.put("/connectors/hooks", run.hooks.connector(timeout_seconds=60))
-        if run.plan.times_each_fault:
+        if run.plan.real_clock:
             await run.recovery(await run.db.claimed())
 
     async def break_everything(self):

@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks.chaos.checks import CHECKS, check_counts_match_rows
 from benchmarks.chaos.database import Database, until
-from benchmarks.chaos.faults import Faults
+from benchmarks.chaos.faults import FAULTS, Faults
 from benchmarks.chaos.journey import Customer
 from benchmarks.chaos.providers import Hooks, Mail, Resend
 from rumbo.db.embedded import Cluster
@@ -40,16 +40,18 @@ class Plan:
     """The first email is paced to take this long, so that the campaign lasts through the faults."""
     provider_faults: int
     hang_seconds: float
-    times_each_fault: bool
-    """Whether each also strikes alone, on the real clock. All strike together in any case."""
+    faults: tuple[str, ...]
+    """In turn, after a graceful stop, which goes first so that no repeat can have another cause."""
+    real_clock: bool
+    """Whether the project's clock is left alone until the last fault is over."""
 
     @classmethod
-    def full(cls, people):
-        return cls(people, 3, 100, 12, 6, True)
+    def full(cls, people, faults=FAULTS):
+        return cls(people, 3, 120, 12, 6, faults, True)
 
     @classmethod
     def short(cls):
-        return cls(800, 2, 8, 1, 1, False)
+        return cls(800, 2, 8, 1, 1, ("upset_the_providers", "break_everything"), False)
 
 
 class Run:
@@ -68,9 +70,10 @@ class Run:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self.customer.sign_up_visitors())
                 deciding = tasks.create_task(self.customer.decide())
-                hurry = None if self.plan.times_each_fault else tasks.create_task(self._hurry())
+                hurry = None if self.plan.real_clock else tasks.create_task(self._hurry())
                 recoveries = await self._strike()
                 self.customer.open = False
+                await self.api.put("/connectors/smtp", self.mail.connector(connections=150))
                 hurry = hurry or tasks.create_task(self._hurry())
                 await self._finish()
                 hurry.cancel()
@@ -124,20 +127,16 @@ class Run:
                 worker.kill()
 
     async def _strike(self):
-        faults = self.faults
-        middle = [faults.upset_the_providers]
-        if self.plan.times_each_fault:
-            middle += [faults.kill_a_worker, faults.freeze_a_worker]
-            middle += [faults.kill_the_api, faults.crash_postgres]
-        self.dice.shuffle(middle)
+        names = ["stop_a_worker_gracefully", *self.plan.faults]
+        if self.plan.real_clock:
+            names[1:] = self.dice.sample(self.plan.faults, len(self.plan.faults))
         recoveries = {}
         await until(lambda: all(one.taken for one in self.providers), "the campaign is under way")
-        # The graceful stop goes first, while no repeat can have another cause.
-        for fault in (faults.stop_a_worker_gracefully, *middle, faults.break_everything):
+        for name in names:
             done, self.recovered_in = len(self.resend.taken), None
-            await fault()
+            await getattr(self.faults, name)()
             await check_counts_match_rows(self.db)
-            name, took = fault.__name__, self.recovered_in
+            took = self.recovered_in
             outcome = "done" if took is None else f"recovered in {took} s"
             self.say(f"{name}, with {done:,} people through: {outcome}")
             if took is not None:

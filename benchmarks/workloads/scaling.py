@@ -48,7 +48,7 @@ async def slow_receiver(rig):
         async with Mail() as mail:
             mail.moods.usual_seconds = 0.1
             key = f"with-{workers}"
-            await rig.api.put(f"/connectors/{key}", mail.connector(connections=200))
+            await rig.api.put(f"/connectors/{key}", mail.connector(connections=600))
             await rig.api.publish(workflow(email(connector=key)), key)
             rates[workers] = await _steady_rate(rig, mail, key)
             await asyncio.to_thread(rig.rumbo.interrupt, rig.server)
