@@ -1,5 +1,7 @@
 from datetime import datetime, timedelta
 
+import pytest
+
 from tests.support.documents import act, delay, email, on_event, step, tag, workflow
 
 
@@ -69,6 +71,19 @@ async def test_a_wait_resumes_by_the_chosen_subscribers_zone(api):
     assert (await api.post("/drafts/wait", {"action": tag("x")}))["resumes_at"] is None
     await api.post("/drafts/wait", {"action": act("flow.wait_until")}, expect=422)
     await api.post("/drafts/wait", question | {"subscriber": "nobody"}, expect=404)
+
+
+@pytest.mark.parametrize("subscriber", [None, "ana"])
+@pytest.mark.parametrize(
+    ("action_type", "config"),
+    [("flow.wait_for_reply", {}), ("flow.wait_for_event", {"event": "paid"})],
+)
+async def test_a_wait_for_a_person_ends_at_its_timeout(api, subscriber, action_type, config):
+    await api.put("/subscribers/ana", {})
+    action = act(action_type, timeout_duration=3, timeout_unit="hours", **config)
+    end = await api.post("/drafts/wait", {"action": action, "subscriber": subscriber})
+    waited = datetime.fromisoformat(end["resumes_at"]) - datetime.fromisoformat(end["now"])
+    assert waited == timedelta(hours=3)
 
 
 async def test_a_schedule_lists_its_next_starts(api):

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from rumbo.audience import routes as subscribers
 from rumbo.audience.audiences import next_members, open_audience
-from rumbo.audience.subscribers import load_subscribers
+from rumbo.audience.subscribers import blank_subscriber, load_subscribers
 from rumbo.audience.vocabulary import load_vocabulary
 from rumbo.engine.audience import Audience
 from rumbo.engine.changes import Change, compare
@@ -146,11 +146,12 @@ async def list_variables(tx: Reading, point: Point) -> Page[Variable]:
 async def preview_wait(tx: subscribers.Reading, question: WaitQuestion) -> WaitEnd:
     """When a run that reached this action now would go on."""
     program = _readable({"steps": [{"id": "start", "actions": [question.action.model_dump()]}]})
-    action, context = program.nodes[0].action, dict[str, Any](trigger={"data": {}})
+    action, id, person = program.nodes[0].action, 0, blank_subscriber("example")
     if question.subscriber is not None:
         id = await subscribers.subscriber_id(tx, question.subscriber)
-        context["subscriber"] = (await load_subscribers(tx, [id], program.paths))[id]
-    turn = Turn(await load_world(tx, program), 0, Run(0, 0, None), context, action.namespace)
+        person = (await load_subscribers(tx, [id], program.paths))[id]
+    context: Json = {"trigger": {"data": {}}, "subscriber": person}
+    turn = Turn(await load_world(tx, program), 0, Run(0, 0, id), context, action.namespace)
     resumes_at = None
     if action.waits():
         try:

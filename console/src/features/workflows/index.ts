@@ -46,6 +46,7 @@ export default {
     member: control("ReferenceWidget"),
     "member-id": control("ReferenceWidget"),
     path: control("PathWidget"),
+    "project-time": control("ProjectTimeWidget"),
     reply: control("ReplyWidget"),
     role: control("ReferenceWidget"),
     segment: control("ReferenceWidget"),

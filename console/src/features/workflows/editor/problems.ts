@@ -14,6 +14,7 @@ export interface Problem extends Fault {
 }
 
 const BLANK = /^(Field required|\w+ should have at least 1 )/;
+const UNFINISHED = /^(Give (a|either|html)|Choose) /;
 
 /** By place, errors first. */
 export function placeProblems(doc: Doc, problems: Schemas["Problem"][]): Map<string, Problem[]> {
@@ -31,7 +32,7 @@ export function placeProblems(doc: Doc, problems: Schemas["Problem"][]): Map<str
       return {
         place,
         severity,
-        blank,
+        blank: blank || UNFINISHED.test(message),
         message: text,
         path: place === SETTINGS ? path : (field ?? ""),
       };

@@ -13,6 +13,7 @@ import { useReferences, useVocabulary } from "./names";
 import { type Period, PeriodInput } from "./PeriodInput";
 
 export { CronWidget } from "./CronWidget";
+export { ProjectTimeWidget } from "./ProjectTimeWidget";
 export { ReplyWidget } from "./ReplyWidget";
 export { StepWidget } from "./StepWidget";
 
