@@ -33,7 +33,8 @@ const PLURAL = /^(event|member|member-id|role|segment|connector|template|workflo
 function adjustField(name: string, given: JsonSchema): JsonSchema {
   const schema: JsonSchema = { ...adjust(given), title: TITLES[name] ?? given.title };
   if (name === "response_policy") return { ...schema, "x-widget": "reply" };
-  if (name === "at" && given.format === "date-time") return { ...schema, "x-widget": "project-time" };
+  if (name === "at" && given.format === "date-time")
+    return { ...schema, "x-widget": "project-time" };
   if (Object.keys(given.properties ?? {}).join() === "duration,unit") {
     return { ...given, "x-widget": "duration" };
   }
