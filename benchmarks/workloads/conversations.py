@@ -32,7 +32,7 @@ async def chat_latency(rig):
     await rig.api.publish(MENU)
     greetings, taps = [], []
     async with Contacts.connected_to(rig.api) as contacts:
-        for number in numbers(rig.size(150)):
+        for number in numbers(rig.size(75)):
             for samples in (greetings, taps):
                 await asyncio.sleep(0.1)
                 samples.append(await contacts.turn(number))

@@ -1,6 +1,7 @@
 """Storing a connector's callbacks. Those that come while a commit is under way share the next."""
 
 import asyncio
+import time
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -15,9 +16,9 @@ from rumbo.providers.callbacks import Callback, Receipt
 from rumbo.web.access import runtime_of
 
 _LARGEST_GROUP = 200
-
-_Inlet = tuple[UUID, str]
-"""A project and the key of its connector."""
+# A busy connector wakes workers only this often, so that they go on in batches worth the trip.
+_WAKE_SECONDS = 0.06
+_GATHER_SECONDS = 0.005
 
 
 @dataclass(slots=True)
@@ -27,59 +28,74 @@ class _Call:
     answer: asyncio.Future[Receipt | Exception] = field(default_factory=asyncio.Future)
 
 
-class _Queues(dict[_Inlet, tuple[list[_Call], asyncio.Task[None]]]):
-    """The calls that wait at each busy inlet, and the task that stores them."""
+class _Inlet:
+    """Exists for as long as callbacks keep coming to one connector."""
+
+    def __init__(self, runtime: Runtime, project: UUID, key: str) -> None:
+        self.runtime, self.project, self.key = runtime, project, key
+        self.waiting: list[_Call] = []
+        self.to_wake: set[int] = set()
+        self.task = asyncio.create_task(self._drain())
+
+    async def _drain(self) -> None:
+        next_wake = 0.0
+        try:
+            while self.waiting or self.to_wake or time.monotonic() < next_wake:
+                if self.to_wake and time.monotonic() >= next_wake:
+                    lanes, self.to_wake = self.to_wake, set()
+                    await self.runtime.wake(lanes)
+                    next_wake = time.monotonic() + _WAKE_SECONDS
+                elif group := self.waiting[:_LARGEST_GROUP]:
+                    del self.waiting[: len(group)]
+                    await self._answer(group)
+                else:
+                    await asyncio.sleep(_GATHER_SECONDS)
+        finally:
+            del self.runtime.shared(_Inlets)[self.project, self.key]
+            for call in self.waiting:
+                call.answer.cancel()
+
+    async def _answer(self, group: list[_Call]) -> None:
+        try:
+            answers = await retrying_deadlocks(lambda: self._store(group))
+        except Exception as error:
+            if len(group) > 1 and not isinstance(error, (NotFound, *UNAVAILABLE)):
+                # One callback's fault must not cost the others.
+                for call in group:
+                    await self._answer([call])
+                return
+            answers = [error] * len(group)
+        for call, answer in zip(group, answers, strict=True):
+            call.answer.set_result(answer)
+
+    async def _store(self, group: list[_Call]) -> list[Receipt | Exception]:
+        async with self.runtime.transaction(self.project, by_index=True) as tx:
+            connector = await find_connector(tx, self.key)
+            provider = provider_of(tx, connector)
+            if provider is None or not provider.calls_back:
+                raise NotFound(f"The connector '{self.key}' takes no callbacks.")
+            answers = [_read(provider, call) for call in group]
+            notices = [n for one in answers if isinstance(one, Receipt) for n in one.notices]
+            await take_notices(tx, connector, notices)
+            self.to_wake, tx.to_wake = self.to_wake | tx.to_wake, set()
+        return answers
+
+
+class _Inlets(dict[tuple[UUID, str], _Inlet]):
+    """By project and connector key."""
 
 
 async def store_callback(request: Request, project: UUID, key: str) -> Receipt:
     """Returns once what it held is committed."""
     runtime, call = runtime_of(request), _Call(request, await request.body())
-    queues, inlet = runtime.shared(_Queues), (project, key)
-    if inlet not in queues:
-        queues[inlet] = [], asyncio.create_task(_drain(runtime, inlet))
-    queues[inlet][0].append(call)
+    inlets = runtime.shared(_Inlets)
+    if (project, key) not in inlets:
+        inlets[project, key] = _Inlet(runtime, project, key)
+    inlets[project, key].waiting.append(call)
     answer = await asyncio.shield(call.answer)
     if isinstance(answer, Exception):
         raise answer
     return answer
-
-
-async def _drain(runtime: Runtime, inlet: _Inlet) -> None:
-    queues = runtime.shared(_Queues)
-    waiting, _ = queues[inlet]
-    try:
-        while group := waiting[:_LARGEST_GROUP]:
-            del waiting[: len(group)]
-            await _answer(runtime, inlet, group)
-    finally:
-        del queues[inlet]
-
-
-async def _answer(runtime: Runtime, inlet: _Inlet, group: list[_Call]) -> None:
-    try:
-        answers = await retrying_deadlocks(lambda: _store(runtime, inlet, group))
-    except Exception as error:
-        if len(group) > 1 and not isinstance(error, (NotFound, *UNAVAILABLE)):
-            # One callback's fault must not cost the others.
-            for call in group:
-                await _answer(runtime, inlet, [call])
-            return
-        answers = [error] * len(group)
-    for call, answer in zip(group, answers, strict=True):
-        call.answer.set_result(answer)
-
-
-async def _store(runtime: Runtime, inlet: _Inlet, group: list[_Call]) -> list[Receipt | Exception]:
-    project, key = inlet
-    async with runtime.transaction(project, by_index=True) as tx:
-        connector = await find_connector(tx, key)
-        provider = provider_of(tx, connector)
-        if provider is None or not provider.calls_back:
-            raise NotFound(f"The connector '{key}' takes no callbacks.")
-        answers = [_read(provider, call) for call in group]
-        notices = [n for one in answers if isinstance(one, Receipt) for n in one.notices]
-        await take_notices(tx, connector, notices)
-    return answers
 
 
 def _read(provider: Provider, call: _Call) -> Receipt | Exception:
