@@ -84,6 +84,13 @@ async def test_invoice_follow_up_reaches_each_invoices_own_customer_once(api, wh
     ]
     runs = await api.items("/runs", workflow="invoice-follow-up")
     assert [run["context"]["zauru"]["recent"]["count"] for run in runs] == [5, 5]
+    trail = (await api.get(f"/runs/{runs[0]['id']}"))["trail"]
+    assert [e["detail"] for e in trail if e["action_type"] == "flow.for_each"][-1] == {
+        "started": 0,
+        "repeated": 3,
+        "unmatched": 2,
+        "unmatched_items": ["beto@example.com / 5555-0101 (#6)", "5555-0199 (#4)"],
+    }
     for run in await api.items("/runs", workflow="invoice-follow-up-customer"):
         assert "zauru" not in run["context"]
 

@@ -14,7 +14,7 @@ async def test_a_member_takes_over_replies_and_hands_back(api, whatsapp):
     path = f"/chats/{chat['id']}"
     assert (await diana.post(f"{path}/take-over"))["assignee"]["name"] == "Diana"
     assert [run["status"] for run in await api.items("/runs")] == ["cancelled"]
-    await diana.post(f"{path}/messages", {"text": "Soy Diana {{ x }}"})
+    await diana.post(f"{path}/messages", {"text": "Soy Diana {{ x }}", "member": "x@example.com"})
     await whatsapp.say("Gracias")
     assert whatsapp.texts == ["Menú", "Soy Diana {{ x }}"]
 
@@ -29,6 +29,8 @@ async def test_a_member_takes_over_replies_and_hands_back(api, whatsapp):
     await diana.post(f"{path}/hand-back")
     await whatsapp.say("Otra cosa")
     assert whatsapp.texts[2:] == ["Menú"]
+    await api.post(f"{path}/messages", {"text": "Hola", "member": diana.member.email})
+    assert (await api.items(f"{path}/messages"))[0]["author"] == "Diana"
 
 
 async def test_a_reply_needs_the_window_and_the_permission(api, whatsapp, new_project):

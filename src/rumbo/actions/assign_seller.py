@@ -81,7 +81,10 @@ class Assign(Action):
             return Ignore()
         if "error" in signal.data:
             raise ActionFailed(signal.data["error"])
-        turn.note = {**signal.data, "by": acting(turn.context["trigger"])["name"]}
+        turn.note = {
+            signal.data["status"]: signal.data["name"],
+            "by": acting(turn.context["trigger"])["name"],
+        }
         turn.write(
             {
                 "assigned_employee_id": signal.data["id"],

@@ -15,6 +15,7 @@ from rumbo.engine.model import Json, Model, example
 from rumbo.engine.run import ActionFailed
 from rumbo.engine.templates import RenderError
 from rumbo.errors import Conflict, Invalid
+from rumbo.members.members import find_member
 from rumbo.web.paging import Answer, Id, Page, Paging
 from rumbo.web.routing import api_router
 
@@ -60,6 +61,8 @@ class ChatReply(Model):
     model_config = example({"text": "Con gusto le ayudo."})
 
     text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    member: str | None = None
+    """For a key: the email of the member in whose name it writes."""
 
 
 class ChatTemplate(Model):
@@ -129,7 +132,10 @@ async def reply_in_chat(tx: Writing, id: Id, reply: ChatReply) -> Chat:
         )
     if len(reply.text) > (limit := MAX_TEXT[chat["channel"]]):
         raise Invalid.at("text", f"A message has at most {limit:,} characters.")
-    return await _queue(tx, chat, {"body": reply.text, "is_reply": True}, transactional=True)
+    payload = {"body": reply.text, "is_reply": True}
+    if reply.member and tx.actor.type == "key":
+        payload["author"] = (await find_member(tx, reply.member)).name
+    return await _queue(tx, chat, payload, transactional=True)
 
 
 @router.post("/chats/{id}/templates", status_code=202)
@@ -157,7 +163,7 @@ async def _chat_to_write_in(tx: Tx, id: int) -> Row:
 async def _queue(tx: Tx, chat: Row, payload: Json, transactional: bool) -> Chat:
     message = Send(
         *(chat["channel"], chat["connector_id"], chat["address"]),
-        payload={**payload, "author": tx.actor.name},
+        payload={"author": tx.actor.name, **payload},
         transactional=transactional,
         lifetime=WINDOW,
         subscriber_id=chat["subscriber_id"],

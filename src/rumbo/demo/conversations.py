@@ -24,12 +24,12 @@ _PHONES = {
 _Script = dict[str, list[str | Json | list[str]]]
 _EARLIER: _Script = {
     "Rosa": [
-        *("Buenas tardes", _BUY, "Busco una mesa para seis personas."),
-        ["Tenemos una de cedro a Q4,250, con envío incluido."],
-        "Perfecto, me la llevo.",
+        *("Buenas tardes", _BUY, "Les compré una mesa. ¿Tienen sillas a juego?"),
+        ["Sí, de cedro, a Q475 cada una y con envío incluido."],
+        "Perfecto, paso a verlas.",
     ],
     "Tomás": [
-        *("Hola", "¿Qué precio tiene el sillón verde?"),
+        *("Hola", "¿Qué precio tiene otro sillón verde como el mío?"),
         ["Está a Q1,899.50, y nos quedan dos."],
         "Apárteme uno, por favor.",
     ],
@@ -44,7 +44,7 @@ _INVOICES = {
     "F-2458": {"total": "4250.00", "customer_name": "Rosa", "customer_phone": "5555-0201"},
     "F-2459": {"total": "1899.50", "customer_name": "Tomás", "customer_phone": "5555-0202"},
     # Not a subscriber, so the morning's run lists it as unmatched.
-    "F-2460": {"total": "320.00", "customer_name": "Consumidor final"},
+    "F-2460": {"total": "320.00", "customer_name": "Hotel Mirador", "customer_phone": "5555-0299"},
 }
 
 
@@ -79,7 +79,8 @@ async def _play(api: Client, script: _Script) -> None:
 async def _say(api: Client, name: str, line: str | Json | list[str]) -> None:
     if isinstance(line, list):
         chat = (await api.get(f"/simulator/chat?phone=%2B{_PHONES[name][1:]}"))["chat"]
-        await api.post(f"/chats/{chat['id']}/messages", {"text": line[0]})
+        reply = {"text": line[0], "member": chat["assignee"]["email"]}
+        await api.post(f"/chats/{chat['id']}/messages", reply)
     else:
         message = {"text": line} if isinstance(line, str) else line
         await api.post("/simulator/messages", {"phone": _PHONES[name], "name": name, **message})

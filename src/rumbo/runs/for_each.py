@@ -67,11 +67,14 @@ async def _start(tx: Tx, key: str, starts: list[tuple[Turn, StartEach, Json]]) -
     )
     new = {digest for (digest,) in rows}
     for _, _, report in starts:
-        report.update(started=0, repeated=0, unmatched=[])
+        report.update(started=0, repeated=0, unmatched=0)
     entries = []
     for (turn, item, report), owner, digest in zip(items, owners, digests, strict=True):
         if owner is None:
-            report["unmatched"] = [*report["unmatched"], item.key][:_UNMATCHED_SHOWN]
+            report["unmatched"] += 1
+            if report["unmatched"] <= _UNMATCHED_SHOWN:
+                clues = " / ".join(item.match.values())[:200] or "?"
+                report.setdefault("unmatched_items", []).append(f"{clues} (#{item.key})")
         elif digest in new:
             new.remove(digest)
             report["started"] += 1

@@ -16,6 +16,7 @@ export default {
     },
   ],
   slots: [
+    { slot: "run.page", component: () => import("./RunInvoices") },
     { slot: "subscriber.cards", component: () => import("./SellerCard"), order: 10, permission },
   ],
 } satisfies Feature;

@@ -10,7 +10,6 @@ document:
       actions:
         - action_type: zauru.read_invoices
           config:
-            date_mode: days_ago
             days_ago: 2
             status: emitted
             limit: 100
