@@ -23,7 +23,12 @@ lint: .venv/installed
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python scripts/dead_code.py
 	$(BIN)/python scripts/migrations.py check
+	$(BIN)/python scripts/reference.py check
+	$(BIN)/python scripts/sdks.py check
+	$(BIN)/python scripts/workflows.py
 	$(NPM) run --silent check
+	$(NPM) --prefix ../sdk/typescript ci --silent --prefer-offline --ignore-scripts --include=dev
+	$(NPM) --prefix ../sdk/typescript run --silent check
 
 bench: console
 	$(BIN)/python -m benchmarks $(ONLY)

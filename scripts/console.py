@@ -24,24 +24,26 @@ def _node_is_suitable() -> bool:
     return (20, 19) <= version < (21,) or version >= (22, 12)
 
 
-@cache
-def path_with_node() -> str:
-    if _node_is_suitable():
-        return os.environ["PATH"]
+def path_with(package: str) -> str:
+    """A PATH that begins with conda-forge's build, which is installed in the cache on first use."""
     from platformdirs import user_cache_path
     from rattler import VirtualPackage, install, solve
 
     async def fetch(prefix: Path) -> None:
-        machine = VirtualPackage.detect()
-        packages = await solve(["conda-forge"], ["nodejs 22.*"], virtual_packages=machine)
+        packages = await solve(["conda-forge"], [package], virtual_packages=VirtualPackage.detect())
         await install(packages, target_prefix=prefix, show_progress=False)
 
-    prefix = user_cache_path("rumbo") / "node"
+    prefix = user_cache_path("rumbo") / package.split()[0]
     if not (prefix / "installed").exists():
-        print(f"Installing Node.js from conda-forge in {prefix}", file=sys.stderr)
+        print(f"Installing {package} from conda-forge in {prefix}", file=sys.stderr)
         asyncio.run(fetch(prefix))
         (prefix / "installed").touch()
     return f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
+@cache
+def path_with_node() -> str:
+    return os.environ["PATH"] if _node_is_suitable() else path_with("nodejs 22.*")
 
 
 def npm(*arguments: str) -> int:

@@ -35,7 +35,11 @@ async def run(*command, cwd=None, **environment):
 async def app_folder(tmp_path_factory):
     """An app that has installed the packed TypeScript client."""
     folder = tmp_path_factory.mktemp("app")
-    package = shutil.copytree(ROOT / "sdk/typescript", folder / "package")
+    package = shutil.copytree(
+        ROOT / "sdk/typescript",
+        folder / "package",
+        ignore=shutil.ignore_patterns("node_modules", "dist"),
+    )
     await run("npm", "ci", "--prefer-offline", cwd=package)
     *_, packed = await run("npm", "pack", "--silent", "--ignore-scripts", cwd=package)
     (folder / "package.json").write_text('{"type": "module"}')
