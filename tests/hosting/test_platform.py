@@ -96,3 +96,12 @@ async def test_a_support_request_opens_an_issue_that_mentions_nobody(api, operat
     assert member.member.email in body and str(api.project.id) in body
     [delivery] = await operator.items("/deliveries", channel="github")
     assert (delivery["status"], delivery["attempts"]) == ("sent", 1)
+
+
+async def test_a_github_limit_without_headers_is_not_taken_for_a_bad_token(api, operator, receiver):
+    receiver.answer(403, '{"message": "You have exceeded a secondary rate limit."}')
+    config = {"repository": "acme/support", "token": "ghp_1", "base_url": receiver.url}
+    await operator.put("/connectors/github", {"type": "github", "config": config})
+    await (await sign_in(api, "viewer")).post("/support", {"subject": "Help", "message": "Please"})
+    await operator.settle()
+    assert (await operator.get("/connectors/github"))["status"] == "throttled"

@@ -85,6 +85,9 @@ FEEDS = {
     ],
     "/meta": [{"id": "wa", "services": [{"name": "Cloud API", "status": "High disruptions"}]}],
     "/odd": {"unexpected": True},
+    "/blank": {"status": {"indicator": None}},
+    "/partial": {"components": [{"status": "operational"}, {"status": "partial_outage"}]},
+    "/reworded": [{"id": "wa", "services": [{"name": "Cloud API", "status": "Down"}]}],
 }
 
 
@@ -103,6 +106,7 @@ async def test_the_status_page(operator, new_project, visitor, receiver, mail, r
     formats = {
         "/google": {"format": "google", "product": "Cloud Messaging"},
         "/meta": {"format": "meta"},
+        "/reworded": {"format": "meta"},
     }
     feeds = [
         {"name": p[1:], "url": receiver.url + p, **formats.get(p, {})} for p in (*FEEDS, "/gone")
@@ -125,6 +129,9 @@ async def test_the_status_page(operator, new_project, visitor, receiver, mail, r
         "google": "degraded",
         "meta": "outage",
         "odd": "unknown",
+        "blank": "unknown",
+        "partial": "degraded",
+        "reworded": "unknown",
         "gone": "unknown",
     }
     [channel] = status["channels"]

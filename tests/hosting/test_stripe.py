@@ -1,4 +1,5 @@
 import copy
+import uuid
 
 import pytest
 
@@ -86,6 +87,18 @@ async def test_a_bad_signature_changes_nothing(customer, stripe, forgery):
         await tell(customer, stripe, "customer.subscription.created", subscription, **forgery)
         == 401
     )
+    assert await plan_of(customer) == "free"
+
+
+async def test_what_is_not_ours_is_acknowledged_and_what_is_garbled_is_refused(customer, stripe):
+    subscription = await buy(customer, stripe)
+    subscription["metadata"]["project"] = str(uuid.uuid4())
+    assert await tell(customer, stripe, "customer.subscription.created", subscription) == 204
+    for signature in (b"", b"t=x,v1=y", b"t=1,v1=\xf1", b"t"):
+        answer = await browser_of(customer).http.post(
+            "/stripe/webhook", content=b"{}", headers={"Stripe-Signature": signature}
+        )
+        assert (answer.status_code, "Stripe-Signature" in answer.text) == (401, True)
     assert await plan_of(customer) == "free"
 
 

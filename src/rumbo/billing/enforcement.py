@@ -30,7 +30,7 @@ from rumbo.workflows.publishing import workflow_changed
 _CALLS: dict[Feature, str] = {
     "segments": r"PUT /api/segments/.*",
     "imports": r"POST /api/imports",
-    "broadcasts": r"POST /api/broadcasts",
+    "broadcasts": r"POST /api/broadcasts|PUT /api/broadcasts/.*",
     "rehearsals": r"POST /api/workflows/.*/rehearsals",
     "own_roles": r"PUT /api/roles/.*",
     "audit_log": r"GET /api/audit.*",

@@ -1,14 +1,14 @@
 """Stripe: checkout, the portal, and keeping the local copy of each subscription right."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from rumbo.billing.plans import assign_plan, default_key, load_plans
 from rumbo.db.runtime import Row, Runtime, Tx
-from rumbo.errors import Conflict, Refusal, Unauthorized
+from rumbo.errors import Conflict, NotFound, Refusal, Unauthorized
 from rumbo.hooks import Hook
 from rumbo.logs import log
 from rumbo.settings import Settings
@@ -58,7 +58,7 @@ async def current_subscription(tx: Tx) -> Row | None:
 
 
 def _way_back(tx: Tx) -> str:
-    return f"{tx.runtime.settings.public_url}/console/settings/plan?project={tx.project.id}"
+    return f"{tx.runtime.public_url}/console/settings/plan?project={tx.project.id}"
 
 
 async def checkout_url(tx: Tx, price: str) -> str:
@@ -97,11 +97,13 @@ def subscription_in(settings: Settings, body: bytes, signature: str) -> str | No
     if not settings.stripe_webhook_secret:
         raise Unauthorized("RUMBO_STRIPE_WEBHOOK_SECRET is not set.")
     secret = settings.stripe_webhook_secret.get_secret_value()
+    # The library cannot compare other characters.
+    signature = signature.encode("ascii", "replace").decode()
     try:
         about = stripe.Webhook.construct_event(body, signature, secret).to_dict()["data"]["object"]
     except stripe.SignatureVerificationError:
         raise Unauthorized("The Stripe-Signature is wrong, or more than 5 minutes old.") from None
-    except (ValueError, KeyError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise Refusal("The body is not a Stripe event.") from None
     # An invoice names its subscription in one of two places, by the endpoint's API version.
     nested = (about.get("parent") or {}).get("subscription_details") or {}
@@ -122,7 +124,12 @@ async def sync_subscription(runtime: Runtime, stripe_id: str) -> None:
         except (KeyError, ValueError):
             # Something else that the same Stripe account sells.
             return
-        async with runtime.transaction(project_id) as tx:
+        async with AsyncExitStack() as stack:
+            try:
+                tx = await stack.enter_async_context(runtime.transaction(project_id))
+            except NotFound:
+                # Another installation's. Refused, it would come back for three days.
+                return
             # Read again under the lock, or a slow answer could overwrite a newer one.
             await tx.execute("SELECT FROM projects WHERE id = $1 FOR NO KEY UPDATE", project_id)
             await _store(tx, await read())

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from rumbo.db.runtime import Tx
 from rumbo.engine.model import Model, Name, example
@@ -29,6 +29,13 @@ class Platform(Model):
     """Anyone who proves an email address can make a project, on the default plan."""
     status_feeds: list[StatusFeed] = Field(default_factory=list, max_length=20)
     """Providers whose incidents the status page shows."""
+
+    @field_validator("status_feeds")
+    @classmethod
+    def _named_apart(cls, feeds: list[StatusFeed]) -> list[StatusFeed]:
+        if len({feed.name for feed in feeds}) < len(feeds):
+            raise ValueError("Give each feed a name of its own.")
+        return feeds
 
 
 async def load_platform(system: Tx | None) -> Platform:

@@ -47,7 +47,7 @@ async def can_report(system: Tx | None, name: str, channel: str) -> bool:
 
 
 def about_project(tx: Tx) -> Json:
-    console = f"{tx.runtime.settings.public_url}/console"
+    console = f"{tx.runtime.public_url}/console"
     return {"project": tx.project.name, "project_id": str(tx.project.id), "console": console}
 
 

@@ -1,5 +1,6 @@
 """Timing and logging requests, by their route's pattern: a path may hold a token or an address."""
 
+import logging
 import time
 
 from prometheus_client import Histogram
@@ -7,6 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rumbo.logs import log
 
+_RUMBO = logging.getLogger("rumbo")
 REQUEST_SECONDS = Histogram(
     "rumbo_request_seconds",
     "Requests that this server has answered.",
@@ -35,7 +37,8 @@ def observing_requests(app: ASGIApp) -> ASGIApp:
             known = scope["method"] in (getattr(route, "methods", None) or ())
             method, path = (scope["method"], scope["route"].path) if known else ("", "unknown")
             REQUEST_SECONDS.labels(method, path, status).observe(seconds)
-            tell = log.warning if status >= 500 else log.debug
-            tell("request", method=method, route=path, status=status, ms=round(seconds * 1_000))
+            if status >= 500 or _RUMBO.isEnabledFor(logging.DEBUG):
+                tell = log.warning if status >= 500 else log.debug
+                tell("request", method=method, route=path, status=status, ms=round(seconds * 1e3))
 
     return serve

@@ -77,10 +77,12 @@ def _outcome(answer: Response) -> Outcome:
     if code == 201:
         return Sent(response=orjson.loads(answer.body)["html_url"], code=code)
     spent = answer.headers.get("x-ratelimit-remaining") == "0"
-    if code == 429 or (code == 403 and (spent or answer.retry_after)):
+    # The limit on creations may come with neither header.
+    limited = spent or answer.retry_after or b"rate limit" in answer.body
+    if code == 429 or (code == 403 and limited):
         reset = float(answer.headers.get("x-ratelimit-reset", 0)) - time.time() if spent else 60
         wait = answer.retry_after or timedelta(seconds=min(max(reset, 1), 3_600))
         return Throttled("GitHub's rate limit has been reached.", wait, code=code)
-    if code in (401, 403, 404, 410):
+    if code in (301, 307, 401, 403, 404, 410):
         return Broken(f"{said} Check the token, the repository, and that it has issues.", code=code)
     return Retry(said, code=code) if code >= 500 else Rejected(said, code=code)

@@ -1,6 +1,7 @@
 """The incident feeds of the providers that the operator has chosen."""
 
 import asyncio
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -18,6 +19,24 @@ State = Literal["operational", "degraded", "outage", "unknown"]
 
 # A reading that is older says nothing about now.
 _FRESH = timedelta(minutes=10)
+_STATUSPAGE: dict[str, State] = {
+    "none": "operational",
+    "operational": "operational",
+    "minor": "degraded",
+    "maintenance": "degraded",
+    "under_maintenance": "degraded",
+    "degraded_performance": "degraded",
+    "partial_outage": "degraded",
+    "major": "outage",
+    "critical": "outage",
+    "major_outage": "outage",
+}
+_META: dict[str, State] = {
+    "no known issues": "operational",
+    "low disruptions": "degraded",
+    "medium disruptions": "degraded",
+    "high disruptions": "outage",
+}
 
 
 class Reading(BaseModel):
@@ -26,13 +45,26 @@ class Reading(BaseModel):
     incidents: list[str] = []
 
 
+def _worst(states: Collection[State]) -> State:
+    """Words that are not understood never pass for good news."""
+    order: tuple[State, ...] = ("outage", "degraded", "unknown", "operational")
+    return next((state for state in order if state in states), "unknown")
+
+
 def _statuspage(feed: Any, _product: str | None) -> tuple[State, list[str]]:
-    states: dict[str, State] = {"none": "operational", "major": "outage", "critical": "outage"}
-    incidents = feed.get("incidents") or []
-    names = [
-        one["name"] for one in incidents if one.get("status") not in ("resolved", "postmortem")
+    """Services that only imitate this format leave out keys, so each part stands by itself."""
+    current = [
+        one
+        for one in feed.get("incidents") or []
+        if one.get("status") not in ("resolved", "postmortem")
     ]
-    return states.get(feed["status"]["indicator"], "degraded"), names
+    if indicator := (feed.get("status") or {}).get("indicator"):
+        words = [indicator]
+    else:
+        words = [one.get("status") for one in feed.get("components") or []]
+        words += [one.get("impact") for one in current]
+    state = _worst([_STATUSPAGE.get(word, "unknown") for word in words])
+    return state, [one["name"] for one in current if one.get("name")]
 
 
 def _google(feed: Any, product: str | None) -> tuple[State, list[str]]:
@@ -53,13 +85,13 @@ def _google(feed: Any, product: str | None) -> tuple[State, list[str]]:
 
 def _meta(feed: Any, product: str | None) -> tuple[State, list[str]]:
     services = [s for org in feed if product in (None, org["id"]) for s in org["services"]]
-    troubled = [
-        s for s in services if "disruption" in s["status"] and "resolved" not in s["status"].lower()
-    ]
-    state: State = "degraded" if troubled else "operational" if services else "unknown"
-    if any(service["status"].startswith("High") for service in troubled):
-        state = "outage"
-    return state, [f"{service['name']}: {service['status']}" for service in troubled]
+    said = [(one["name"], one["status"], _meta_state(one["status"])) for one in services]
+    troubles = [f"{name}: {text}" for name, text, state in said if state != "operational"]
+    return _worst([state for *_, state in said]), troubles
+
+
+def _meta_state(text: str) -> State:
+    return "operational" if "resolved" in text.lower() else _META.get(text.lower(), "unknown")
 
 
 _FORMATS = {"statuspage": _statuspage, "google": _google, "meta": _meta}

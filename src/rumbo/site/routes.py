@@ -27,9 +27,7 @@ async def load_site(request: Request) -> Site:
     runtime = runtime_of(request)
     async with system_alone(runtime) as system:
         platform, articles = await load_platform(system), await load_articles(system)
-    return Site(
-        str(runtime.settings.public_url), platform, [*articles, _api_reference(request.app)]
-    )
+    return Site(runtime.public_url, platform, [*articles, _api_reference(request.app)])
 
 
 Public = Annotated[Site, Depends(load_site)]

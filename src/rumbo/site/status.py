@@ -102,5 +102,5 @@ async def status_files(runtime: Runtime) -> dict[str, str]:
     status = await measure_status(runtime)
     async with system_alone(runtime) as system:
         platform, articles = await load_platform(system), await load_articles(system)
-    site = Site(runtime.settings.public_url or "", platform, articles)
+    site = Site(runtime.public_url, platform, articles)
     return {"index.html": status_page(site, status), "status.json": status.model_dump_json()}
