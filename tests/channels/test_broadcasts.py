@@ -112,3 +112,11 @@ async def test_one_whose_segment_is_gone_fails_and_says_so(api):
     await api.advance(days=4)
     [failed] = await api.items("/broadcasts")
     assert failed["status"] == "failed" and "vips" in failed["error"]
+
+
+async def test_a_misspelt_tag_is_warned_of(api):
+    await api.add_people(1, tags=["vip"])
+    plan = {"name": "Sale", "message": {"subject": "Sale", "text": "Now."}}
+    for tag, paths in (("vip", []), ("vipp", ["audience"])):
+        checked = await api.post("/broadcasts/check", plan | {"audience": {"tag": tag}})
+        assert [one["path"] for one in checked["warnings"]] == paths

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator, model_validator
 
-from rumbo.audience.audiences import open_audience
+from rumbo.audience.audiences import next_members, open_audience
 from rumbo.audience.events import check_data_size
 from rumbo.broadcasts.documents import LoneMessage, make_version, refuse_unsendable
 from rumbo.db.runtime import Row, Runtime, Tx
@@ -80,8 +80,11 @@ class BroadcastPlan(LoneMessage):
 async def check_plan(tx: Tx, plan: BroadcastPlan) -> tuple[datetime, list[Fault]]:
     """When it would start, and its warnings. Raises `Invalid` if it cannot be sent."""
     warnings = refuse_unsendable(await find_problems(tx, plan.workflow))
-    for unknown in (await open_audience(tx, plan.audience))[1]:
-        raise Invalid.at("audience.subscribers", f"There is no subscriber '{unknown}'.")
+    cursor, unknown = await open_audience(tx, plan.audience)
+    if unknown:
+        raise Invalid.at("audience.subscribers", f"There is no subscriber '{unknown[0]}'.")
+    if not await next_members(tx, cursor, 1):
+        warnings.append(Fault(path="audience", message="Nobody is in this audience now."))
     return plan.starts_at(tx), warnings
 
 
