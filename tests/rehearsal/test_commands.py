@@ -11,7 +11,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from rumbo.scenarios.files import find_files
+from rumbo.errors import Invalid
+from rumbo.scenarios.files import File, find_files
 from rumbo.scenarios.playing import play_file
 from rumbo.scenarios.schemas import schema_of
 from tests.support.documents import act, branch, delay, email, step, where, workflow
@@ -117,3 +118,11 @@ async def test_rehearsing_prints_the_counts(api):
         await asyncio.sleep(0.1)
     assert "3  main" in command.result()
     assert "1  main: There is no email address to write to. (p0)" in command.result()
+
+
+def test_an_expectation_that_was_left_empty_does_not_pass(tmp_path):
+    shutil.copy(EXAMPLES / "welcome.yaml", tmp_path)
+    file = tmp_path / "welcome.test.yaml"
+    file.write_text("scenarios:\n- name: a\n  story:\n  - expect:\n      messages:\n")
+    with pytest.raises(Invalid, match=r"messages: This is empty.* write \[\]"):
+        list(play_file(File(file)))

@@ -48,6 +48,10 @@ def test_files_as_windows_saves_them(encoding):
         (b"config: {subject: Hello, Ana}", "'Ana' has no value"),
         (b"a: 1\nb: 2\na: 3", "line 3: 'a' is given twice"),
         (b"a:\n\tb: 1", "Indent with spaces"),
+        ("a:\xa01\nb: 2".encode(), "no-break spaces"),
+        ("a:\n\xa0\xa0b: 2".encode(), "line 2: Retype the no-break spaces"),
+        ("event: \u201csigned_up\u201d".encode(), "curly quotes"),
+        (b"```yaml\na: 1\n```", "Markdown fence"),
         (b"a: !important", "for a tag"),
         (b"a: &a [*a]", "contains itself"),
         ("a: 1\nb: Sí".encode("cp1252"), "line 2: This is not UTF-8"),
@@ -64,7 +68,7 @@ def test_what_yaml_would_misread_is_refused_with_its_line(source, message):
     assert message in refusal.value.detail
 
 
-TEXTS = st.text() | st.text("ab #:-{}'\"\n09.") | st.sampled_from(["no", "null", "09:00", "<<", ""])
+TEXTS = st.text() | st.text("ab #:-{}'\"\n09.") | st.sampled_from(["no", "null", "09:00", "<<", "", "\u201ca\u201d"])
 SCALARS = TEXTS | st.booleans() | st.none() | st.integers(-(10**17), 10**17) | st.floats(-1e6, 1e6)
 
 
@@ -86,3 +90,8 @@ async def test_a_workflow_can_be_put_as_yaml(api):
     assert saved["draft"]["steps"][0]["actions"][0]["config"] == {"time": "18:30"}
     refused = await api.http.put("/api/workflows/flow", content="a: b: c", headers=headers)
     assert (refused.status_code, refused.json()["detail"][:7]) == (422, "line 1:")
+
+
+def test_json_may_not_give_a_key_twice_either():
+    with pytest.raises(Invalid, match="'a' is given twice"):
+        read_yaml(b'{"a": 1, "b": {}, "a": 2}', is_json=True)

@@ -6,6 +6,7 @@ decides what it means. A number is a number only if it would be printed back the
 
 import json
 import re
+from collections import Counter
 from io import StringIO
 from typing import Any
 
@@ -23,6 +24,8 @@ _TAG = "tag:yaml.org,2002:"
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?(e[+-][0-9]+)?")
 _GLUED_COMMENT = re.compile(r":?[ \t]+(#[^\s#]\S*)")
+_RETYPE = "Retype the no-break spaces, which YAML does not take for spaces."
+_CURLY_QUOTED = re.compile("[\u201c\u2018][^\u201d\u2019]*[\u201d\u2019]")
 # What some reader of YAML 1.1 would take for another type.
 _MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+.0-9][-+.:_0-9a-z ]*")
 
@@ -37,7 +40,7 @@ def read_yaml(source: bytes, is_json: bool = False) -> Any:
         raise Invalid(f"line {line}: This is not UTF-8. Save the file as UTF-8.") from None
     try:
         if is_json:
-            return json.loads(text)
+            return json.loads(text, object_pairs_hook=_without_repeats)
         yaml = YAML(typ="safe", pure=True)
         yaml.Composer = _Composer
         node = yaml.compose(text)
@@ -52,12 +55,23 @@ def read_yaml(source: bytes, is_json: bool = False) -> Any:
         raise Invalid("The values are nested too deeply, or one contains itself.") from None
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, count in Counter(name for name, _ in pairs).most_common(1):
+        if count > 1:
+            raise Invalid(f"'{name}' is given twice.")
+    return dict(pairs)
+
+
 def _explain(error: MarkedYAMLError, text: str) -> str:
     mark = error.problem_mark or error.context_mark
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
     hint = ""
     if "\t" in line[: mark.column + 1]:
         hint = " Indent with spaces, not tabs."
+    elif "\xa0" in "".join(text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]):
+        hint = f" {_RETYPE}"
+    elif line.startswith("```"):
+        hint = " Remove the Markdown fence."
     elif "{{" in line or "{%" in line or line.count(": ") > 1:
         hint = " Put the value in quotes."
     return f"line {mark.line + 1}: This is not valid YAML: {error.problem}.{hint}"
@@ -107,6 +121,8 @@ class _Reader:
             return number if repr(number) == text else text
         if node.tag != f"{_TAG}str" and text and text.lower() in _WORDS:
             return _WORDS[text.lower()]
+        if _CURLY_QUOTED.fullmatch(text):
+            raise _refusal(node, "YAML does not take curly quotes for quotes. Use straight ones.")
         if text:
             self._check_not_cut(node)
         return text or None
@@ -128,6 +144,8 @@ class _Reader:
                     if not isinstance(base, dict):
                         raise _refusal(key, "Only mappings can be merged with <<.")
                     merged |= base
+            elif not key.style and key.value != key.value.strip():
+                raise _refusal(key, _RETYPE)
             elif key.value in own:
                 raise _refusal(key, f"'{key.value}' is given twice.")
             elif node.flow_style and item.value == "" and not item.style:
@@ -149,7 +167,7 @@ class _Writer(SafeRepresenter):
 
     def _text(self, text: str) -> Any:
         block = "\n" in text and text.replace("\n", "").isprintable()
-        quoted = not text.isprintable() or _MISREAD.fullmatch(text)
+        quoted = not text.isprintable() or _MISREAD.fullmatch(text) or _CURLY_QUOTED.fullmatch(text)
         style = "|" if block else '"' if quoted else None
         return self.represent_scalar(f"{_TAG}str", text, style=style)
 

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from rumbo.audience.profiles import Profile
 from rumbo.engine.calendar import Instant, Period
@@ -39,7 +39,16 @@ class Person(Profile):
     opted_out: list[PersonalChannel] = Field(default_factory=list)
 
 
-class ExpectedMessage(Model):
+class _Compared(Model):
+    @field_validator("*")
+    @classmethod
+    def _is_given(cls, value: Any) -> Any:
+        if value is None:
+            raise ValueError("This is empty, so nothing would be compared. For none, write [].")
+        return value
+
+
+class ExpectedMessage(_Compared):
     """Only what is given is compared."""
 
     channel: str | None = None
@@ -58,7 +67,7 @@ class ExpectedMessage(Model):
     """A part of why it was skipped, or failed."""
 
 
-class Expectation(Model):
+class Expectation(_Compared):
     """Only what is given is compared. The run is the latest one."""
 
     messages: list[ExpectedMessage] | None = None
