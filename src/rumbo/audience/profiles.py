@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from rumbo.audience.phones import clean_phone
 from rumbo.engine.model import Json, Model, Name, Zone, example
 from rumbo.engine.subscriber import Locale, Tags, clean_email, merge, retag
 from rumbo.errors import Invalid
@@ -14,9 +13,16 @@ def _blank_is_missing(value: Any) -> Any:
     return None if isinstance(value, str) and not value.strip() else value
 
 
+def _clean_phone(number: str) -> str:
+    # Most scenarios have no phone, and start sooner without the library.
+    from rumbo.audience.phones import clean_phone
+
+    return clean_phone(number)
+
+
 _Blankable = BeforeValidator(_blank_is_missing)
 Email = Annotated[str, Field(max_length=320), AfterValidator(clean_email)]
-Phone = Annotated[str, Field(max_length=50), AfterValidator(clean_phone)]
+Phone = Annotated[str, Field(max_length=50), AfterValidator(_clean_phone)]
 
 
 class Profile(Model):

@@ -46,8 +46,9 @@ async def show_demo(runtime: Runtime, address: str) -> None:
 async def _fill(address: str, key: str) -> None:
     async with aiohttp.ClientSession(address, headers={"Authorization": f"Bearer {key}"}) as http:
         api = Client(http)
-        await start_approvals(api)
         unreached = await start_onboarding(api)
+        await start_approvals(api)
+        await api.post("/clock", {"advance_seconds": 25 * 3600})
         await start_conversations(api)
         await continue_approvals(api)
     print(_TOUR.format(unreached=unreached))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cache
+from importlib.resources import files
 from typing import Annotated, Any, ClassVar, Self, TypeVar
-from zoneinfo import available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -99,7 +99,8 @@ def widget(name: str) -> Any:
 
 @cache
 def _zones() -> dict[str, str]:
-    return {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
+    names = files("tzdata").joinpath("zones").read_text("utf-8").split()
+    return {zone.lower(): zone for zone in names if zone != "Factory"}
 
 
 def _known_zone(name: str) -> str:

@@ -1,10 +1,11 @@
-"""The ways in which WhatsApp, other systems and people spell one number or address."""
+"""The ways in which WhatsApp, other systems and people spell one number or address.
+
+phonenumbers is imported where it is used, as it would slow the start of every command.
+"""
 
 import re
 from functools import cache
 from importlib.resources import files
-
-import phonenumbers
 
 # Country, the digit that comes and goes, and the rest. In Brazil a number that begins with 2 to 5
 # is a landline, which never had the ninth digit.
@@ -26,6 +27,8 @@ def spellings(phone: str) -> list[str]:
 
 def phones_in(text: str, country: str | None) -> set[str]:
     """The numbers in a field that people type into, such as "5555-0101 / 5555-0102"."""
+    import phonenumbers
+
     found = set()
     for part in re.split(r"[,;/|]", text):
         digits = re.sub(r"\D", "", part)
@@ -47,6 +50,8 @@ def emails_in(text: str) -> set[str]:
 
 
 def country_of_phone(phone: str) -> str | None:
+    import phonenumbers
+
     code = phonenumbers.parse(phone).country_code
     return phonenumbers.region_code_for_country_code(code) if code else None
 

@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
-from phonenumbers import SUPPORTED_REGIONS
 from pydantic import AfterValidator, Field, model_validator
 
 from rumbo.engine.calendar import Period, TimeOfDay
@@ -16,6 +15,8 @@ PersonalChannel = Literal["email", "push", "sms", "whatsapp"]
 
 
 def _known_country(code: str) -> str:
+    from phonenumbers import SUPPORTED_REGIONS
+
     if code.strip().upper() not in SUPPORTED_REGIONS:
         raise ValueError("Write the country's two-letter ISO code, such as GT or ES.")
     return code.strip().upper()
