@@ -13,7 +13,8 @@ from tests.support.console import Console
 from tests.support.documents import delay, email, workflow
 
 # Sending a million would take minutes, so one real delivery is copied over 90 days: 2% dead, 1%
-# skipped, and one in 50,000 a webhook, as rare values are the slow ones to find.
+# skipped, and one in 50,000 a webhook, as rare values are the slow ones to find. The copies
+# belong to no card, so the real one's is rare too.
 _HISTORY = """
 INSERT INTO deliveries (project_id, connector_id, lane_id, channel, execution_id, run_id,
                         subscriber_id, address, payload, content, content_values, zone,
@@ -94,7 +95,7 @@ async def console_pages(rig):
         "execution": (f"/executions/{execution}", None),
         "people on a card": (f"/runs?execution={execution}&step=main&action=0&limit=25", 25),
         "people in error": (f"/runs?execution={execution}&status=paused_error&limit=25", 0),
-        "messages of a card": (f"{listed}&execution={news}&step=main&action=0", None),
+        "messages of a rare card": (f"{listed}&execution={news}&step=main&action=0", 1),
     }
     milliseconds = {}
     for name, (path, expected) in pages.items():
