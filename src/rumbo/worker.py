@@ -136,7 +136,7 @@ async def _do(runtime: Runtime, pool: str, payload: str) -> None:
 
 async def run_worker(runtime: Runtime, queues: Collection[str] = QUEUES) -> None:
     """`work`, as the whole life of a process."""
-    for signum in (signal.SIGINT, signal.SIGTERM):
+    for signum in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(signum, runtime.stopping.set)
     load_features()
     # Batches make many short-lived objects and few cycles; collecting often only costs time.

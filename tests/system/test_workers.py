@@ -13,6 +13,7 @@ from rumbo.db.migrate import migrate
 from rumbo.db.runtime import Runtime
 from rumbo.errors import SetupError
 from rumbo.work import queues
+from rumbo.work.lanes import open_lane
 from rumbo.work.queues import QUEUES, unserved_queues
 from rumbo.worker import work
 from tests.support.api import Api, eventually
@@ -127,6 +128,19 @@ async def test_a_client_that_freezes_within_a_statement_loses_its_locks(empty_da
         assert await reading.fetchval("SELECT 1") == 1
         for db in (keeper, frozen, reading):
             db.terminate()
+
+
+async def test_a_locked_lane_does_not_keep_the_others_from_waking(api):
+    runtime, project = api.runtime, api.project.id
+    async with runtime.transaction(project) as tx:
+        locked, free = [await open_lane(tx, "of this test", "chores") for _ in range(2)]
+    async with runtime.transaction(project) as frozen:
+        await frozen.execute("SELECT FROM lanes WHERE id = $1 FOR UPDATE", locked)
+        await runtime.wake([locked, free])
+    woken = await api.sql(
+        "SELECT id FROM lanes WHERE waiting_since IS NOT NULL AND id = ANY($1)", [locked, free]
+    )
+    assert [id for (id,) in woken] == [free]
 
 
 async def test_five_that_migrate_together_leave_one_schema(empty_database, runtime):

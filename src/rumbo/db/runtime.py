@@ -50,7 +50,9 @@ _BY_INDEX = (
 )
 _REPLAN_ROWS = 10_000
 _DEFAULT_URL = "http://127.0.0.1:8400"
-_UNSYNCED = "SET LOCAL synchronous_commit = off"
+_WAKING = (
+    f"{ALL_PROJECTS};{_BY_INDEX}SET LOCAL synchronous_commit = off; SET LOCAL lock_timeout = 250"
+)
 _PROJECT = """
 SELECT id, name, timezone, is_test, settings::text, uses::text, plan::text,
        (SELECT max(url) FROM served_address), ARRAY(SELECT host FROM allowed_hosts),
@@ -209,8 +211,13 @@ class Runtime:
         if lanes := list(lanes):
             # A wake-up is only a hint: if it is lost, the sweep finds the work.
             with suppress(*UNAVAILABLE):
-                async with self._begin(f"{ALL_PROJECTS};{_BY_INDEX}{_UNSYNCED}") as db:
-                    await wake_lanes(db, lanes)
+                try:
+                    async with self._begin(_WAKING) as db:
+                        await wake_lanes(db, lanes, skip_locked=False)
+                except asyncpg.LockNotAvailableError:
+                    # A lane that a frozen worker has locked must not hold up all the others.
+                    async with self._begin(_WAKING) as db:
+                        await wake_lanes(db, lanes, skip_locked=True)
 
 
 def _enter(project_id: UUID) -> str:

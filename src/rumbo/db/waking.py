@@ -12,7 +12,7 @@ UPDATE lanes SET waiting_since = now()
 WHERE id = ANY(ARRAY(
     SELECT id FROM lanes
     WHERE id = ANY($1) AND (waiting_since IS NULL OR waiting_since < now() - interval '10 s')
-    ORDER BY id FOR NO KEY UPDATE
+    ORDER BY id FOR NO KEY UPDATE {skipping}
 ))
 RETURNING id, project_id, pool
 """
@@ -22,8 +22,9 @@ def queue(db: Connection) -> Queries:
     return Queries(AsyncpgDriver(db))  # type: ignore[arg-type]
 
 
-async def wake_lanes(db: Connection, lanes: list[int]) -> None:
-    if rows := await db.fetch(_RAISE_FLAGS, lanes):
+async def wake_lanes(db: Connection, lanes: list[int], skip_locked: bool) -> None:
+    query = _RAISE_FLAGS.format(skipping="SKIP LOCKED" if skip_locked else "")
+    if rows := await db.fetch(query, lanes):
         await queue(db).enqueue(
             [row["pool"] for row in rows],
             [f"{row['project_id']} {row['id']}".encode() for row in rows],
