@@ -25,7 +25,7 @@ async def open_console(browser, api):
 
     async def open_one(*roles, member=None, **options):
         member = member or (await sign_in(api, *roles) if roles else None)
-        opened.append(await Console.open(browser, api.url, member, **options))
+        opened.append(await Console.open(browser, (member or api).url, member, **options))
         return opened[-1]
 
     yield open_one
