@@ -1,5 +1,6 @@
 """The HTTP application: every feature's routes in one place."""
 
+from functools import cache
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -8,12 +9,14 @@ from rumbo.db.runtime import Runtime
 from rumbo.features import load_features
 from rumbo.operations.requests import observing_requests
 from rumbo.web.apps import open_to_other_origins
+from rumbo.web.description import completed
 from rumbo.web.problems import answer_with_problems
 from rumbo.web.routing import keeping_escaped_slashes
 
 _DESCRIPTION = """
 Send `Authorization: Bearer KEY`. Errors are RFC 9457 problems with `errors: [{path, message}]`.
 Lists take `limit` and `cursor`. A POST with an `Idempotency-Key` takes effect once in 24 hours.
+Each call names the scope that it needs in `x-scope`.
 """
 
 
@@ -41,7 +44,10 @@ def create_app(runtime: Runtime | None) -> FastAPI:
     routers = [module.router for module in modules if module.__name__.endswith("routes")]
     for router in routers:
         app.include_router(router)
-    app.add_middleware(open_to_other_origins, [route for one in routers for route in one.routes])
+    routes = [route for one in routers for route in one.routes]
+    describe = app.openapi
+    app.openapi = cache(lambda: completed(describe(), routes))  # type: ignore[method-assign]
+    app.add_middleware(open_to_other_origins, routes)
     app.add_middleware(keeping_escaped_slashes)
     app.add_middleware(observing_requests)
     return app

@@ -1,8 +1,11 @@
 import asyncio
+import gzip
 
 import pytest
+from jsonschema import Draft202012Validator
 
 from tests.support.documents import tag, workflow
+from tests.support.furnished import calls, description
 
 
 @pytest.mark.parametrize(
@@ -95,15 +98,23 @@ async def test_the_clock_does_not_go_back(api):
     await api.post("/clock", {"to": "2089-01-01T00:00:00Z"}, expect=422)
 
 
-async def test_every_request_body_has_an_example(api):
-    description = (await api.http.get("/openapi.json")).json()
-    schemas = description["components"]["schemas"]
-    lacking = []
-    for path, methods in description["paths"].items():
-        for operation in methods.values():
-            body = operation.get("requestBody", {}).get("content", {}).get("application/json")
-            if body:
-                schema = body["schema"].get("anyOf", [body["schema"]])[0]
-                if "examples" not in schemas.get(schema.get("$ref", "").split("/")[-1], schema):
-                    lacking.append(path)
-    assert lacking == []
+def test_every_call_is_described_with_examples_that_fit():
+    def fits(example, schema):
+        Draft202012Validator(schema | {"components": description()["components"]}).validate(example)
+
+    for call in calls():
+        assert call.operation or not call.permission or call.method == "SOCKET", str(call)
+        assert call.operation.get("x-scope") == (call.permission and call.permission.name)
+        if body := call.operation.get("requestBody", {}).get("content", {}).get("application/json"):
+            fits(call.example, body["schema"])
+        for answer in call.operation.get("responses", {}).values():
+            if content := answer.get("content", {}).get("application/json"):
+                fits(content["example"], content["schema"])
+
+
+async def test_a_body_may_be_compressed(api):
+    zipped, headers = gzip.compress(b'{"name": "Ana"}'), {"Content-Encoding": "gzip"}
+    whole = await api.http.put("/api/subscribers/ana", content=zipped, headers=headers)
+    assert whole.json()["name"] == "Ana"
+    cut = await api.http.put("/api/subscribers/ana", content=zipped[:-9], headers=headers)
+    assert (cut.status_code, "not valid gzip" in cut.text) == (400, True)

@@ -115,3 +115,9 @@ def test_warnings(document, words):
 )
 def test_sound_workflows_have_no_problems(document):
     assert problems_of(document, max_delay_days=90) == []
+
+
+def test_many_warnings_do_not_hide_an_error():
+    warned = [email("{{ subscriber.name }}")] * 150
+    problems = problems_of(workflow(*warned, goto("nowhere")))
+    assert [one.severity for one in problems] == ["warning"] * 100 + ["error"]

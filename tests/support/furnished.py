@@ -141,6 +141,7 @@ class Furnished:
             "{id}": "pause",
             **dict(zip(("start", "{project}", "{key}"), address[-3:], strict=True)),
         }
+        ids["inbound"] = ids["start"]
         return self
 
     def parameters(self, call):

@@ -36,7 +36,7 @@ def add_the_example(copy):
 async def test_three_files_reach_the_api_the_console_and_the_docs(tmp_path, open_console, receiver):
     add_the_example(tmp_path)
     with Installation(tmp_path, PYTHONPATH=str(tmp_path / "src")) as rumbo:
-        cases = "-m pytest --noconftest tests/engine/test_actions.py::test_action[pager.page]"
+        cases = "-m pytest tests/engine/test_actions.py::test_action[pager.page]"
         for command in (cases, "scripts/reference.py"):
             arguments = [sys.executable, *command.split()]
             subprocess.run(arguments, cwd=tmp_path, env=rumbo.environment, check=True)

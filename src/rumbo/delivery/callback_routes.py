@@ -8,8 +8,12 @@ from rumbo.web.routing import api_router
 router = api_router("Connectors", prefix="")
 
 
-@router.api_route("/inbound/{project}/{key}", methods=["GET", "POST"], include_in_schema=False)
+@router.get("/inbound/{project}/{key}", name="verify_callback_address", response_class=Response)
+@router.post("/inbound/{project}/{key}", response_class=Response)
 async def receive_callback(request: Request, project: UUID, key: str) -> Response:
-    """What it held is stored before the answer, so a provider repeats whatever is lost."""
+    """A connector's `inbound_url`, which its provider calls in its own format and signs.
+
+    What it held is stored before the answer, so a provider repeats whatever is lost.
+    """
     receipt = await store_callback(request, project, key)
     return Response(receipt.body, media_type=receipt.content_type)

@@ -12,7 +12,7 @@ from rumbo.audience.trust import signed_in
 from rumbo.db.runtime import Tx
 from rumbo.engine.model import Json
 from rumbo.errors import Fault, Refusal
-from rumbo.identity.calls import Timestamp
+from rumbo.identity.calls import Call, Timestamp
 from rumbo.identity.tracking import Sender, track
 from rumbo.projects.keys import claim_of_key
 from rumbo.web.access import caller_of
@@ -72,7 +72,10 @@ def _write_key(request: Request) -> Claim | None:
 
 
 def _taking(example: Json) -> Json:
-    schema = {"type": "object", "examples": [example]}
+    call = Call.model_json_schema() | {"required": []}
+    batch = {"type": "array", "items": call | {"required": ["type"]}, "maxItems": MAX_CALLS}
+    body = {"type": "object", "properties": {"batch": batch}} if "batch" in example else call
+    schema = body | {"examples": [example]}
     return {**FOR_APPS, "requestBody": {"content": {"application/json": {"schema": schema}}}}
 
 

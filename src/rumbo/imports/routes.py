@@ -107,6 +107,7 @@ def _form() -> dict[str, Any]:
         "type": "object",
         "description": UploadOptions.__doc__,
         "required": ["file"],
+        "examples": [{"file": "email,name\nana@example.com,Ana", "tags": "fair"}],
         "properties": {"file": {"type": "string", "format": "binary"}, **fields},
     }
     return {"requestBody": {"content": {"multipart/form-data": {"schema": schema}}}}

@@ -33,6 +33,8 @@ Managing = Annotated[
 ]
 
 _SENDER = Actor("system", None, "incoming webhook")
+_DATA = {"schema": {"examples": [{"customer_id": "cust-41", "total": 15.5}]}}
+_TAKES = {"requestBody": {"content": {"application/json": _DATA}}}
 _UNKNOWN = "There is no such address."
 
 
@@ -94,7 +96,7 @@ async def _find_by_address(tx: Tx, key: str, token: str) -> Row:
     return workflow
 
 
-@router.post("/start/{project}/{key}/{token}", status_code=202)
+@router.post("/start/{project}/{key}/{token}", status_code=202, openapi_extra=_TAKES)
 async def receive_webhook(request: Request, project: UUID, key: str, token: str) -> Accepted:
     """The body, JSON or a form, becomes `trigger.data`. `count` is 0 if entry was refused."""
     data = await _read_data(request)

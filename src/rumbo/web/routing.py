@@ -126,7 +126,7 @@ async def commit_early(request: Request) -> None:
 
 def api_router(tag: str, prefix: str = "/api") -> APIRouter:
     """A module of a feature whose name ends in `routes` is served if it has this as `router`."""
-    problem = {"model": ProblemDetails, "description": "A refusal, as application/problem+json."}
+    problem = {"model": ProblemDetails, "description": "A refusal, with each field at fault."}
     return APIRouter(
         prefix=prefix,
         tags=[tag],
