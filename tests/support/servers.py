@@ -33,9 +33,11 @@ async def serving(runtime, listener):
         uvicorn.Config(app, log_config=None, lifespan="off", timeout_keep_alive=600)
     )
     running = asyncio.create_task(web.serve([listener]))
-    yield runtime.settings.public_url
-    web.should_exit = web.force_exit = True
-    await running
+    try:
+        yield runtime.settings.public_url
+    finally:
+        web.should_exit = web.force_exit = True
+        await running
 
 
 @asynccontextmanager

@@ -23,7 +23,7 @@ class Requires:
 
     async def __call__(self, request: Request, _documented: Annotated[Any, Depends(_bearer)]) -> Tx:
         tx, caller = await authorize(request, self.permission)
-        tx.actor, request.state.caller, request.state.tx = caller.actor, caller, tx
+        tx.actor, request.state.tx = caller.actor, tx
         request.state.permission = self.permission
         await claim_idempotency_key(request, tx)
         return tx
@@ -53,6 +53,7 @@ async def authorize(request: Request, permission: Permission) -> tuple[Tx, Calle
         raise Forbidden(f"This needs the scope {permission.name}.")
     if caller.public and not is_for_apps(request.scope["route"]):
         raise Forbidden("A public key cannot make this call.")
+    request.state.caller = caller
     await authorized(request, tx)
     return tx, caller
 
