@@ -22,6 +22,7 @@ subscribers_changed: Hook[[Tx, Mapping[int, SubscriberChanged]], None] = Hook()
 
 _COLUMNS = ("external_id", "email", "phone", "name", "timezone", "locale", "attributes")
 _stored_of, _texts_of = itemgetter(*_COLUMNS), itemgetter(*_COLUMNS[:-1])
+_BLANK = dict.fromkeys(_COLUMNS)
 _READ = f"SELECT id, {', '.join(_COLUMNS)} FROM subscribers WHERE id = ANY($1)"
 _FIND = """
 SELECT external_id, id FROM subscribers s
@@ -66,7 +67,7 @@ def subscriber_part(name: str) -> Callable[[PartLoader], PartLoader]:
 
 
 def blank_subscriber(external_id: str) -> Json:
-    return {**dict.fromkeys(_COLUMNS), "external_id": external_id, "attributes": {}, "tags": []}
+    return {**_BLANK, "external_id": external_id, "attributes": {}, "tags": []}
 
 
 async def find_subscribers(

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from fastapi import Request, Response
-from liquid import Environment
 
 from rumbo.consent.addresses import set_address_consent
 from rumbo.consent.preferences import Preferences, box_name, load_preferences, save_preferences
@@ -13,20 +12,12 @@ from rumbo.db.runtime import Tx
 from rumbo.engine.project import Actor
 from rumbo.errors import NotFound
 from rumbo.web.links import open_link
+from rumbo.web.pages import PublicPage
 from rumbo.web.routing import api_router
 
 router = api_router("Consent", prefix="")
 
-_PAGE = Environment(autoescape=True).from_string(
-    Path(__file__).with_name("preferences.html").read_text(encoding="utf-8")
-)
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
-    "form-action 'self'; frame-ancestors 'none'",
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
-    "X-Robots-Tag": "noindex",
-}
+_PAGE = PublicPage(Path(__file__).with_name("preferences.html"))
 
 
 @router.api_route("/u/{token}", methods=["GET", "HEAD", "POST"], include_in_schema=False)
@@ -110,5 +101,4 @@ def _describe(
 
 def _page(language: str, status: int, **values: object) -> Response:
     other = "es" if language == "en" else "en"
-    page = _PAGE.render(words=WORDING[language], language=language, other=other, **values)
-    return Response(page, status, _HEADERS, "text/html")
+    return _PAGE.render(status, words=WORDING[language], language=language, other=other, **values)

@@ -1,7 +1,5 @@
 """Defining a segment, working out its members, and reviewing them as the clock passes."""
 
-import time
-
 from rumbo.audience.audiences import audience_kind, last_subscriber
 from rumbo.audience.subscribers import load_subscribers
 from rumbo.db.runtime import Runtime, Tx
@@ -10,7 +8,7 @@ from rumbo.errors import Invalid
 from rumbo.segments.membership import review, start_journeys
 from rumbo.segments.rules import Rule, RuleQuery
 from rumbo.segments.segments import Segment, load_segments, lock_segments, named
-from rumbo.work.lanes import SLICE_SECONDS, Lane, lane_kind, open_lane
+from rumbo.work.lanes import Lane, lane_kind, open_lane, work_in_steps
 
 MAX_SEGMENTS = 500
 
@@ -70,14 +68,7 @@ async def delete_segment(tx: Tx, segment: Segment) -> None:
 
 @lane_kind("segment", due=_DUE)
 async def _work(runtime: Runtime, lane: Lane) -> bool:
-    deadline = time.monotonic() + SLICE_SECONDS
-    worked = False
-    while await _take_step(runtime, lane):
-        worked = True
-        if time.monotonic() > deadline or runtime.stopping.is_set():
-            await runtime.wake([lane.id])
-            break
-    return worked
+    return await work_in_steps(runtime, lane, _take_step)
 
 
 async def _take_step(runtime: Runtime, lane: Lane) -> bool:

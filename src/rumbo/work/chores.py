@@ -1,6 +1,5 @@
 """Long jobs, done a step at a time. Each step commits its progress, so any worker can go on."""
 
-import time
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
@@ -9,7 +8,7 @@ from rumbo.engine.model import Json
 from rumbo.engine.project import Actor
 from rumbo.errors import Refusal
 from rumbo.logs import log
-from rumbo.work.lanes import SLICE_SECONDS, Lane, lane_kind, open_lane
+from rumbo.work.lanes import Lane, lane_kind, open_lane, work_in_steps
 
 # Does a bounded piece of the job, notes its progress in the state, and says whether it is done.
 # A `Refusal` fails the chore; after any other error the step is tried again.
@@ -46,14 +45,8 @@ async def do_chore(tx: Tx, kind: str, state: Json) -> None:
 
 @lane_kind("chore", due="'epoch'::timestamptz", held_until="lane.due_at")
 async def _work(runtime: Runtime, lane: Lane) -> bool:
-    deadline = time.monotonic() + SLICE_SECONDS
-    worked = False
     try:
-        while await _take_step(runtime, lane):
-            worked = True
-            if time.monotonic() > deadline or runtime.stopping.is_set():
-                await runtime.wake([lane.id])
-                break
+        return await work_in_steps(runtime, lane, _take_step)
     except UNAVAILABLE:
         raise
     except Refusal as refusal:
@@ -64,7 +57,7 @@ async def _work(runtime: Runtime, lane: Lane) -> bool:
         async with runtime.transaction(lane.project_id) as tx:
             retry_at = tx.now + _RETRY_AFTER
             await tx.execute("UPDATE lanes SET due_at = $2 WHERE id = $1", lane.id, retry_at)
-    return worked
+    return False
 
 
 async def _take_step(runtime: Runtime, lane: Lane) -> bool:

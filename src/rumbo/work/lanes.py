@@ -1,5 +1,6 @@
 """A lane is a row that names some work. Waking it sends a worker to see what is due there."""
 
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -119,3 +120,17 @@ async def work_lane(runtime: Runtime, lane: Lane) -> bool | None:
         return await retrying_deadlocks(lambda: LANE_KINDS[lane.kind].work(runtime, lane))
     except LaneBlocked:
         return None
+
+
+async def work_in_steps(
+    runtime: Runtime, lane: Lane, take_step: Callable[[Runtime, Lane], Awaitable[bool]]
+) -> bool:
+    """Whether there was a step to take. After a slice of time, other lanes get their turn."""
+    deadline = time.monotonic() + SLICE_SECONDS
+    worked = False
+    while await take_step(runtime, lane):
+        worked = True
+        if time.monotonic() > deadline or runtime.stopping.is_set():
+            await runtime.wake([lane.id])
+            break
+    return worked
