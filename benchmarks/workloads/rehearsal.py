@@ -37,7 +37,7 @@ def twenty_actions(body):
     steps = [
         step(
             f"s{n}",
-            email("Hola {{ subscriber.name }}", body),
+            email("Hola {{ subscriber.name | split: ' ' | first }}", body),
             delay(n) if n else act("flow.wait_until", time="09:00"),
             *([tag(f"got-{n}")] if n else []),
             branch(test, f"s{n + 1}", f"s{n + 1}"),

@@ -150,6 +150,18 @@ async def test_people_who_differ_in_nothing_that_matters_share_a_simulation(api,
     assert len(simulated) <= 3
 
 
+async def test_a_change_can_be_tried_on_those_who_have_been_through(api):
+    await api.add_people(3)
+    await api.put("/subscribers/p0", {"name": None})
+    named = {"type": "manual", "conditions": [where("subscriber.name", "exists")]}
+    await api.publish(workflow(email(), trigger=named, reentry={"rule": "once"}))
+    await api.start()
+    await api.settle()
+    assert (await rehearse(api))["refused"] == {"conditions": 1, "once": 2}
+    found = await rehearse(api, as_new=True)
+    assert (found["refused"], found["steps"]) == ({"conditions": 1}, {"main": 2})
+
+
 async def test_a_broadcast_is_rehearsed(api):
     await api.add_people(3)
     await opt_out(api, "p1")

@@ -22,12 +22,13 @@ def rehearse(
     subscriber: Annotated[list[str] | None, typer.Option(help="Only these people.")] = None,
     version: Annotated[int | None, typer.Option(show_default="the draft")] = None,
     plan: Annotated[Path | None, typer.Option(help="YAML with assumptions and data.")] = None,
+    as_new: Annotated[bool, typer.Option("--as-new", help="Ignore the re-entry rule.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a workflow of the project over everyone on a virtual clock, sending nothing."""
     from rumbo.scenarios.files import File, naming
 
-    body: dict[str, Any] = {"audience": {"all": True}}
+    body: dict[str, Any] = {"audience": {"all": True}, "as_new": as_new}
     if plan:
         with naming(file := File(plan)):
             body |= file.document
@@ -42,7 +43,7 @@ def rehearse(
 
 def _summary(found: dict[str, Any]) -> str:
     sections = {
-        "Turned away": list(found["refused"].items()),
+        "Turned away, by the trigger's conditions or the re-entry rule": list(found["refused"].items()),
         "Reach each step": list(found["steps"].items()),
         "In the end": [(status, count) for status, count in found["runs"].items() if count],
         "Messages": [(f"{m['day']} {m['channel']}", m["count"]) for m in found["messages"]],

@@ -16,7 +16,7 @@ _SURNAMES = (
 )
 _ZONES = ("America/Guatemala", "Europe/Madrid", "America/Mexico_City", "America/Bogota")
 _PLANS = ("free", "free", "free", "pro", "pro", "team")
-_SIGN_UPS_BY_DAY = (14, 19, 26, 22, 31, 20, 28)
+_SIGN_UPS_BY_DAY = (11, 15, 19, 16, 23, 14, 20)
 
 
 async def start_onboarding(api: Client) -> str:
@@ -25,7 +25,8 @@ async def start_onboarding(api: Client) -> str:
     document = read_yaml(Path(__file__).with_suffix(".yaml").read_bytes())
     await api.put("/topics/tips", {"name": "Tips", "description": "How to get more done."})
     await api.publish("onboarding", document)
-    names = dice.sample(list(product(_NAMES, _SURNAMES)), sum(_SIGN_UPS_BY_DAY))
+    names = list(product(_NAMES, _SURNAMES))
+    dice.shuffle(names)
     people = [_person(dice, number, *name) for number, name in enumerate(names, start=1001)]
     ids = [person["external_id"] for person in people]
     unreached, signed_up = ids[0], 0
@@ -41,6 +42,9 @@ async def start_onboarding(api: Client) -> str:
         await _report(api, "signed_up", ids[today])
         await api.post("/clock", {"advance_seconds": 24 * 3600})
         await _report(api, "project_created", dice.sample(ids[1:signed_up], signed_up // 12))
+    # Customers from before the journey, over whom it can be rehearsed and started.
+    earlier = [person | {"tags": ["imported"]} for person in people[signed_up:]]
+    await api.post("/subscribers/batch", {"subscribers": earlier})
     # A second version, so that there are runs to move.
     document["steps"][0]["actions"][3]["config"]["duration"] = 2
     await api.publish("onboarding", document)

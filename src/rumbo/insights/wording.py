@@ -108,9 +108,9 @@ def tell(
             return "The exit conditions held.", findings(exit.conditions, detail)
         case "waiting" if detail:
             until = local_time(datetime.fromisoformat(detail), zone)
-            text = f"{name}: began to wait, until {until}{' at most' * bool(node.action.assumes)}."
+            text = f"It began to wait, until {until}{' at most' * bool(node.action.assumes)}."
         case "done" if node.action.waits() and not detail:
-            text = f"{name}: the wait ended."
+            text = "The wait ended."
         case "done" if node.action.action_type:
             text = f"{name}: {_result(node, detail)}"
         case "failed":

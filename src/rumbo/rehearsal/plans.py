@@ -39,6 +39,8 @@ class RehearsalPlan(Model):
     version: int | None = Field(None, ge=1, lt=2**31)
     """By default, the draft."""
     assumptions: list[Assumption] = Field(default_factory=list, max_length=100)
+    as_new: bool = False
+    """Pass over the re-entry rule, to try a change on people who have been through already."""
     days: int = Field(366, ge=1, le=3_660)
     """How far ahead to look."""
 

@@ -92,6 +92,8 @@ class Rehearser:
     async def rehearse(self, tx: Tx, ids: list[int]) -> Page:
         entries = [Entry(id) for id in ids]
         await judge_entries(tx, self.program, entries, self.shared, lock=False)
+        if self.plan.as_new:
+            entries = [e if e.refusal == "conditions" else Entry(e.subscriber_id) for e in entries]
         page = Page(Counter(("refused", e.refusal) for e in entries if e.refusal))
         admitted = [e.subscriber_id for e in entries if e.subscriber_id and not e.refusal]
         people = await load_subscribers(tx, admitted, self.program.paths_with_borrowed(self.world))

@@ -65,7 +65,12 @@ export function Headline({ rehearsal }: Props) {
         <Stat
           label={t("rehearsal.enter")}
           value={formatNumber(people - turnedAway)}
-          hint={hint("rehearsal.refused", turnedAway)}
+          hint={[
+            hint("rehearsal.refused.conditions", refused.conditions ?? 0),
+            hint("rehearsal.refused.rule", turnedAway - (refused.conditions ?? 0)),
+          ]
+            .filter(Boolean)
+            .join(" ")}
         />
         <Stat
           label={t("rehearsal.messages")}

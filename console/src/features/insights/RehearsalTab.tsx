@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, SimpleGrid, Stack } from "@mantine/core";
+import { Button, Checkbox, Group, NativeSelect, SimpleGrid, Stack } from "@mantine/core";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import {
@@ -18,11 +18,19 @@ export default function RehearsalTab({ workflow }: WorkflowProps) {
     scheduledAudience(workflow) ?? { all: true },
   );
   const [version, setVersion] = useState("");
+  const [asNew, setAsNew] = useState(false);
   const [data, setData] = useState<Record<string, unknown>>({});
   const [assumptions, setAssumptions] = useState<Schemas["Assumption"][]>([]);
   const rehearsal = useRehearsal(search.rehearsal);
   const start = useAction(
-    () => rehearse(workflow.key, { audience, data, assumptions, version: Number(version) || null }),
+    () =>
+      rehearse(workflow.key, {
+        audience,
+        data,
+        assumptions,
+        as_new: asNew,
+        version: Number(version) || null,
+      }),
     { onSuccess: ({ id }) => setSearch({ rehearsal: id }) },
   );
   const versions = Array.from({ length: workflow.version ?? 0 }, (_, at) => at + 1).reverse();
@@ -48,6 +56,13 @@ export default function RehearsalTab({ workflow }: WorkflowProps) {
             />
             <KeyValueEditor label={t("rehearsal.data")} value={data} onChange={setData} />
           </SimpleGrid>
+          {workflow.version && (
+            <Checkbox
+              label={t("rehearsal.asNew")}
+              checked={asNew}
+              onChange={({ target }) => setAsNew(target.checked)}
+            />
+          )}
           <Assumptions
             questions={rehearsal.data?.assumable ?? []}
             value={assumptions}

@@ -44,7 +44,11 @@ export default function Report({ workflow: { key } }: WorkflowProps) {
                   key={one}
                   label={t(`report.measures.${one}`)}
                   value={formatNumber(totals[one])}
-                  hint={one === "converted" && (goal ?? t("report.noGoal"))}
+                  hint={
+                    one === "converted"
+                      ? (goal ?? t("report.noGoal"))
+                      : one === "delivered" && t("report.confirmed")
+                  }
                 />
               ))}
             </SimpleGrid>
