@@ -18,7 +18,10 @@ NEWSLETTER = (
     )
     + "</table><p>Enviado a {{ subscriber.email }}</p></body></html>"
 )
-_DISK = "SELECT pg_database_size(current_database())"
+_DISK = """
+SELECT pg_total_relation_size('deliveries') AS bytes_per_delivery,
+       pg_total_relation_size('runs') AS bytes_per_run
+"""
 
 
 def has_tag(name):
@@ -104,14 +107,15 @@ async def emails(rig):
     await connect_mail(rig)
     await rig.api.publish(workflow(email("Novedades para {{ subscriber.name }}", NEWSLETTER)))
     await add_audience(rig, count)
-    [before] = await rig.sql(_DISK)
+    before = await rig.sql(_DISK)
     began = time.monotonic()
     ended, _ = await rig.completed(await rig.api.start())
     [sent] = await rig.sql("SELECT count(*) FROM deliveries WHERE status = 'sent'")
     assert sent == (await rig.received())[0] == count
     rate = count / (ended - began)
     result = {"emails": count, "per_second": round(rate), "worker_mb": rig.worker_peak_mb()}
-    result["disk_bytes_each"] = ((await rig.sql(_DISK))[0] - before) // count
+    disk = await rig.sql(_DISK)
+    result |= {name: (size - before[name]) // count for name, size in disk.items()}
     if rig.with_baseline:
         await rig.stop_rumbo()
         result |= compared(rate, await smtp_loop.measure(rig, min(count, 10_000), NEWSLETTER))
