@@ -175,3 +175,10 @@ async def test_a_form_does_not_take_a_connector_whose_key_starts_like_its_own(ap
     await api.put("/webhook-subscriptions/erp", subscription(receiver))
     taking = subscription(receiver, connector="erp-payroll")
     await api.put("/webhook-subscriptions/erp", taking, expect=409)
+
+
+@pytest.mark.parametrize(("operator", "warnings"), [("gt", 0), ("neq", 1)])
+async def test_a_field_that_the_condition_demands_needs_no_default(api, operator, warnings):
+    await hire(api)
+    rule = RULE | {"conditions": [where("record.total", operator, 1000)]}
+    assert len((await api.put("/decision-rules/large", rule))["warnings"]) == warnings

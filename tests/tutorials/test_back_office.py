@@ -25,6 +25,7 @@ async def test_the_back_office(api, console, open_console, tmp_path):
         await page.get_by_label("Value").first.fill("1000")
         title = "Approve order {{ record.id }} for {{ record.total }}"
         await page.get_by_role("textbox", name="Title").fill(title)
+        await page.get_by_role("checkbox", name="Needs a comment").last.check()
         await console.choose("Assigned role", "manager")
         await page.get_by_role("textbox", name="Due in").fill("24")
         await page.get_by_role("radio", name="Escalate to someone else").check()
@@ -33,7 +34,7 @@ async def test_the_back_office(api, console, open_console, tmp_path):
         await page.get_by_label("Callback secret").fill("a long random phrase")
         await console.button("Save").click()
         await console.button("Test with a record").wait_for()
-        await page.set_viewport_size({"width": 1000, "height": 2700})
+        await page.set_viewport_size({"width": 1000, "height": 2400})
         await console.review("rule")
         await console.button("Test with a record").click()
         await console.choose("Record ID", "A-1")
@@ -46,6 +47,9 @@ async def test_the_back_office(api, console, open_console, tmp_path):
         await theirs.goto("/tasks")
         row = theirs.page.get_by_role("article", name=f"Approve order {order}")
         await row.get_by_role("button", name=option).click()
+        if option == "Reject":
+            await theirs.dialog.get_by_label("Comment").fill("Over budget")
+            await theirs.dialog.get_by_role("button", name=option).click()
         await expect(row.get_by_role("timer")).to_be_visible()
 
     tutorial = Tutorial(api, tmp_path, replace={"9000": port})

@@ -59,9 +59,11 @@ class Assignee(Model):
 
 
 class Terms(Assignee):
-    options: list[Option] = Field(default_factory=lambda: DEFAULT_OPTIONS, max_length=20)
+    options: Annotated[list[Option], widget("task-options")] = Field(
+        default_factory=lambda: DEFAULT_OPTIONS, max_length=20
+    )
     """By default, Approve and Reject."""
-    require_comment: bool = False
+    require_comment: bool = Field(False, title="Every option needs a comment")
     priority: Priority = 0
     """0 is normal, 1 high and 2 urgent."""
     due_in_minutes: Minutes | None = Field(None, title="Due in")

@@ -8,6 +8,7 @@ from rumbo.engine.model import Name
 from rumbo.tasks.answers import Status, TaskDetail, TaskSummary, describe, summarize
 from rumbo.tasks.deciding import Decider
 from rumbo.tasks.people import decider_for
+from rumbo.tasks.tables import HANDED_OVER
 from rumbo.tasks.tasks import SELECT_TASKS, TASK_COLUMNS, as_tasks, compare_with_records, find_task
 from rumbo.web.access import caller_of, requires
 from rumbo.web.paging import Answer, Id, Page, Paging
@@ -23,11 +24,13 @@ View = Literal["mine", "roles", "anyone", "open", "resolved"]
 AsMember = Annotated[Name | None, Query(description="For a key: the email of whom it acts as.")]
 _MOST_COUNTED = 1_000
 _OPEN_VIEWS: tuple[View, ...] = ("mine", "roles", "anyone", "open")
-_CONCERNS_MEMBER = """EXISTS (SELECT FROM members m WHERE m.id = {0} AND (
-    m.email IN (t.assigned_member, t.decided_by)
-    OR t.assigned_member IS NULL AND coalesce(t.assigned_role = ANY(m.roles), true)
-    OR EXISTS (SELECT FROM task_log WHERE task_id = t.id AND actor = m.email)
-))"""
+# Each subquery stands alone, so that it runs once and not for every task.
+_EMAIL, _ROLES = (f"(SELECT {name} FROM members WHERE id = {{0}})" for name in ("email", "roles"))
+_CONCERNS_MEMBER = f"""(
+    {_EMAIL} IN (t.assigned_member, t.decided_by)
+    OR t.assigned_member IS NULL AND coalesce(t.assigned_role = ANY({_ROLES}::text[]), true)
+    OR t.id IN (SELECT task_id FROM task_log WHERE {HANDED_OVER} AND actor = {_EMAIL})
+)"""
 
 
 class TaskCounts(Answer):

@@ -15,6 +15,7 @@ from sqlalchemy import (
 
 from rumbo.db.schema import Instant, optional, required, serial, tenant_table
 
+HANDED_OVER = "action IN ('created', 'reassigned')"
 _OPEN = text("closed_at IS NULL")
 
 
@@ -89,4 +90,5 @@ tenant_table(
     optional("detail", Text),
     required("at", Instant),
     PrimaryKeyConstraint("task_id", "id"),
+    Index("task_log_by_actor", "project_id", "actor", postgresql_where=text(HANDED_OVER)),
 )

@@ -4,6 +4,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from rumbo.engine.action import Issue
+from rumbo.engine.filters import Predicate
 from rumbo.engine.paths import Path
 from rumbo.engine.project import World
 from rumbo.engine.records import NO_CONDITION, SUBSCRIBER, ObjectName, RecordEvent
@@ -36,6 +37,15 @@ class Record(Trigger):
         yield from ("trigger.event", "trigger.object", "trigger.record_id", "trigger.depth")
         if self.subscriber or self.object == SUBSCRIBER:
             yield "subscriber"
+        yield from self._fields_that_must_be_set()
+
+    def _fields_that_must_be_set(self) -> Iterable[str]:
+        """No record without a total gets past `record.total gt 1000`."""
+        for one in self.conditions.root:
+            if isinstance(one, Predicate) and one.field.startswith("record."):
+                may_be_missing = one.operator in ("neq", "changed") or "not_" in one.operator
+                if not (may_be_missing or one.value_from):
+                    yield one.field
 
     def listens_to(self) -> str:
         return str(self.object)

@@ -22,12 +22,6 @@ import {
 import { Deadline } from "./Deadline";
 import { RuleTrial } from "./RuleTrial";
 
-// Spelt out, so that one of them can be made to need a comment.
-const OPTIONS = [
-  { id: "approve", label: "Approve" },
-  { id: "reject", label: "Reject" },
-];
-
 export default function RulePage() {
   const { key } = usePathParams();
   const path = { params: { path: { key } } };
@@ -50,7 +44,7 @@ function RuleForm({ rule }: { rule?: Schemas["DecisionRule"] }) {
       events: rule?.events ?? ["insert", "update"],
       conditions: rule?.conditions ?? [],
       updates: rule?.updates ?? "relevant",
-      task: { options: OPTIONS, ...rule?.task } as Record<string, unknown>,
+      task: rule?.task ?? {},
       callback: { url: "", ...rule?.callback } as Record<string, unknown>,
     },
     submit: ({ callback, task, ...values }) => {

@@ -39,5 +39,9 @@ export default {
       ...rules,
     },
   ],
-  widgets: { priority: () => import("./PriorityWidget"), minutes: () => import("./MinutesWidget") },
+  widgets: {
+    priority: () => import("./PriorityWidget"),
+    "task-options": () => import("./OptionsWidget"),
+    minutes: () => import("./MinutesWidget"),
+  },
 } satisfies Feature;
