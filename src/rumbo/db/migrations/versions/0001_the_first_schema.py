@@ -1256,6 +1256,13 @@ def upgrade() -> None:
         sa.Column("at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("task_id", "id", name=op.f("task_log_pk")),
     )
+    op.create_index(
+        "task_log_by_actor",
+        "task_log",
+        ["project_id", "actor"],
+        unique=False,
+        postgresql_where=sa.text("action IN ('created', 'reassigned')"),
+    )
     op.create_table(
         "tasks",
         sa.Column(
