@@ -5,8 +5,9 @@ import json
 import os
 import re
 import zlib
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 import schemathesis
@@ -17,6 +18,7 @@ from schemathesis import GenerationMode
 from rumbo.engine.action import ACTIONS
 from rumbo.engine.document import Document
 from rumbo.engine.trigger import TRIGGERS
+from rumbo.imports.uploads import UploadOptions
 from rumbo.providers.base import PROVIDERS
 from tests.support.awkward import TEXTS, variations
 from tests.support.documents import delay, step, where, workflow
@@ -130,6 +132,23 @@ async def test_awkward_values_in_every_field(furnished):
     for call in DESCRIBED:
         for options in sample(str(call), awkward_requests(furnished, call)):
             await trial.send(call, **options)
+    await trial.finish()
+
+
+async def test_awkward_addresses_of_pages_and_links(furnished):
+    """These are not in the description, and some answer with a page."""
+    for call in calls():
+        if not call.operation and call.method != "SOCKET":
+            for text in sample(str(call), [*TEXTS, "../..", "é"] if "{" in call.path else [""]):
+                url = re.sub("{.*?}", quote(text, ""), call.path)
+                answer = await furnished.member.http.request(call.method, url, content=text)
+                assert not answer.is_server_error, url
+
+
+async def test_awkward_values_beside_an_upload(furnished):
+    trial, call = Trial(furnished), call_named("POST /api/imports")
+    for name, text in sample(str(call), product(UploadOptions.model_fields, TEXTS)):
+        await trial.send(call, data={name: text}, files={"file": (text, "email\na@example.com")})
     await trial.finish()
 
 

@@ -4,6 +4,8 @@ import gzip
 import io
 import json
 import zipfile
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import openpyxl
@@ -91,6 +93,7 @@ def laughs(first, times):
 
 SPACES = gzip.compress(b" " * 20_000_000) * 100
 VIP = [where("subscriber.tags", "contains", "vip")]
+LARGE, LOCALES = {"subject": "Hi", "html": "x" * 450_000}, ("es", "fr", "de", "pt")
 SAVE = "PUT /api/workflows/flow"
 CASES = {
     "body": (lambda: raw(b" " * 10_000_001), "10,000,000 bytes"),
@@ -125,6 +128,27 @@ CASES = {
         "credentials",
     ),
     "yaml nesting": (lambda: raw("[" * 20_000, YAML, SAVE), "nested"),
+    "incoming webhook": (
+        lambda: post(f"/start/{'0' * 32}/flow/token", a="x" * 100_000),
+        "100,000 bytes",
+    ),
+    "idempotency key": (
+        lambda: raw("{}", {"Idempotency-Key": "k" * 256}, "POST /api/workflows/live/executions"),
+        "255",
+    ),
+    "key": (lambda: (f"PUT /api/workflows/{'k' * 101}", {"json": {}}), "100"),
+    "year": (lambda: post("/api/clock", to="9999-12-31T23:59:59-12:00"), "2199"),
+    "messages": (
+        lambda: post("/api/messages/batch", message={}, recipients=[{"subscriber": "a"}] * 1_001),
+        "1000",
+    ),
+    "saved template": (
+        lambda: (
+            "PUT /api/templates/large",
+            {"json": {**LARGE, "name": "A", "locales": dict.fromkeys(LOCALES, LARGE)}},
+        ),
+        "2,000,000",
+    ),
     "page": (lambda: ("GET /api/runs?limit=1001", {}), "1000"),
     "name": (lambda: post("/api/events", name="e" * 201, subscriber="ana"), "200"),
     "email": (lambda: person(email="é" * 4_000_000 + "@example.com"), "email"),
@@ -219,3 +243,12 @@ def test_a_limit_refuses_quickly(capped, name):
     assert cause in json.dumps(faults)
     assert len(answer.content) < 2 * 10**6 + len(json.dumps(options.get("json")))
     assert seconds < SECONDS
+
+
+def test_a_file_that_is_too_large_is_refused_as_it_begins(capped):
+    connection = HTTPConnection(capped.base_url.host, capped.base_url.port, timeout=30)
+    declared = {"Content-Type": "multipart/form-data; boundary=b", "Content-Length": "500000001"}
+    with closing(connection):
+        connection.request("POST", "/api/imports", b"--b\r\n", {**capped.headers, **declared})
+        answer = connection.getresponse()
+        assert (answer.status, b"500,000,000 bytes" in answer.read()) == (413, True)
