@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+import requests
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis.errors import Unsatisfiable
@@ -92,6 +93,12 @@ def generate(operation, mode, path_parameters):
     return cases
 
 
+def as_form(files):
+    """Schemathesis gives them as requests takes them, which is more freely than httpx."""
+    form = requests.Request("POST", "http://127.0.0.1", files=files).prepare()
+    return {"content": form.body, "headers": {"Content-Type": form.headers["Content-Type"]}}
+
+
 async def test_what_schemathesis_makes_of_the_description(furnished):
     trial, schema = Trial(furnished), schemathesis.openapi.from_dict(description())
     for call in filter(lambda call: re.search(ONLY, str(call)), DESCRIBED):
@@ -102,7 +109,7 @@ async def test_what_schemathesis_makes_of_the_description(furnished):
                 if "json" in case:
                     options |= {"content": json.dumps(case["json"]), "headers": JSON}
                 elif case.get("files"):
-                    options["files"] = case["files"]
+                    options |= as_form(case["files"])
                 await trial.send(call, **options)
     await trial.finish()
 

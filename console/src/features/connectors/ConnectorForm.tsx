@@ -44,7 +44,9 @@ export function ConnectorForm({
     onSuccess: ({ key, config }): unknown =>
       connector ? form.setValues({ config }) : go("/connectors/$key", { params: { key } }),
   });
-  const advanced = opened || form.faults.some(({ path }) => ADVANCED.includes(path.split(".")[1]));
+  const required = (type.config_schema.required ?? []) as string[];
+  const folded = ADVANCED.filter((name) => !required.includes(name));
+  const advanced = opened || form.faults.some(({ path }) => folded.includes(path.split(".")[1]));
   const fields = {
     schema: type.config_schema,
     value: form.values.config,
@@ -54,7 +56,7 @@ export function ConnectorForm({
     disabled: readOnly,
   };
   const basic = Object.keys(type.config_schema.properties as object).filter(
-    (name) => !ADVANCED.includes(name),
+    (name) => !folded.includes(name),
   );
   return (
     <Form
@@ -71,7 +73,7 @@ export function ConnectorForm({
           {...form.getInputProps("key")}
         />
       )}
-      <SchemaForm {...fields} omit={ADVANCED} />
+      <SchemaForm {...fields} omit={folded} />
       {!readOnly && (
         <Button
           variant="subtle"
