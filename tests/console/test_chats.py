@@ -94,6 +94,18 @@ async def test_a_seller_writes_with_a_template_once_the_window_has_closed(api, o
         assert whatsapp.texts == ["retomar"]
 
 
+async def test_a_failure_is_explained_in_the_members_language(api, open_console):
+    async with WhatsApp() as whatsapp:
+        await whatsapp.connect(api)
+        whatsapp.refusals = [131047]
+        await api.publish(menu())
+        await whatsapp.say("Hola")
+    [run] = await api.items("/runs")
+    console = await open_console("editor", locale="es-GT")
+    await console.goto(f"/runs/{run['id']}")
+    await console.sees("no ha escrito en las últimas 24 horas")
+
+
 async def test_picking_a_template_sets_its_language_and_variables(api, console):
     page = console.page
     async with WhatsApp() as whatsapp:

@@ -63,6 +63,7 @@ class WhatsApp(Receiver):
         self.windows = set()
         self.before_answering = None
         self.wa_ids, self.files = {}, {}
+        self._booked_until = {}
 
     async def connect(self, api, key="whatsapp", **config):
         config = {
@@ -74,6 +75,7 @@ class WhatsApp(Receiver):
             "base_url": f"{self.url}/v26.0",
         } | config
         saved = await api.put(f"/connectors/{key}", {"type": "whatsapp", "config": config})
+        self.throughput = 1000 if config.get("rate_per_second", 80) != 80 else 80
         self.api, self.inbound_url = api, saved["inbound_url"]
         return self
 
@@ -169,6 +171,9 @@ class WhatsApp(Receiver):
             raise Refused(self.refusals.pop(0))
         if body["messaging_product"] != "whatsapp" or not body.get("to", "+").startswith("+"):
             raise Refused(100)
+        _within(body["biz_opaque_callback_data"], 512)
+        self._spend(None, 1 / self.throughput, self.throughput, 130429)
+        self._spend(body.get("to", body.get("recipient")), 6, 45, 131056)
         if body["type"] == "template":
             return self._check_template(body["template"])
         if body.get("to", body.get("recipient")) not in self.windows:
@@ -187,6 +192,14 @@ class WhatsApp(Receiver):
             for one in buttons:
                 _within(one[name], limit)
         return None
+
+    def _spend(self, who, seconds, burst, code):
+        """One message every so many seconds, and a burst that is borrowed from later."""
+        now = time.monotonic()
+        until = max(self._booked_until.get(who, now), now) + seconds
+        if until - now > seconds * burst:
+            raise Refused(code)
+        self._booked_until[who] = until
 
     def _check_template(self, wanted):
         key = (wanted["name"], wanted["language"]["code"], "APPROVED")
