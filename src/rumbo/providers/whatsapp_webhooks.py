@@ -123,7 +123,8 @@ def _text_of(kind: str, content: object) -> tuple[str | None, str | None]:
             return choice.get("title"), choice.get("id")
         case "interactive", {"nfm_reply": dict(form)}:
             return form.get("response_json"), None
-        case "order", {"product_items": list(items)} as order:
+        case "order", dict(order):
+            items = order.get("product_items") or ()
             lines = (f"{one.get('quantity')} x {one.get('product_retailer_id')}" for one in items)
             return "\n".join(filter(None, (order.get("text"), *lines))), None
         case "button", dict(button):
