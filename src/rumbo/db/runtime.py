@@ -15,7 +15,7 @@ import orjson
 
 from rumbo.db.connection import ALL_PROJECTS, Access, Connection, Pool, open_pool
 from rumbo.db.keyring import master_key, open_vault
-from rumbo.db.waking import wake_lanes
+from rumbo.db.waking import lower_flag, wake_lanes
 from rumbo.engine.plans import Plan
 from rumbo.engine.project import SYSTEM, Actor, Project, ProjectSettings, World
 from rumbo.errors import NotFound
@@ -50,9 +50,8 @@ _BY_INDEX = (
 )
 _REPLAN_ROWS = 10_000
 _DEFAULT_URL = "http://127.0.0.1:8400"
-_WAKING = (
-    f"{ALL_PROJECTS};{_BY_INDEX}SET LOCAL synchronous_commit = off; SET LOCAL lock_timeout = 250"
-)
+_UNSYNCED = f"{_BY_INDEX}SET LOCAL synchronous_commit = off"
+_WAKING = f"{ALL_PROJECTS};{_UNSYNCED}; SET LOCAL lock_timeout = 250"
 _PROJECT = """
 SELECT id, name, timezone, is_test, settings::text, uses::text, plan::text,
        (SELECT max(url) FROM served_address), ARRAY(SELECT host FROM allowed_hosts),
@@ -218,6 +217,11 @@ class Runtime:
                     # A lane that a frozen worker has locked must not hold up all the others.
                     async with self._begin(_WAKING) as db:
                         await wake_lanes(db, lanes, skip_locked=True)
+
+    async def take_wake_up(self, project_id: UUID, lane_id: int) -> Row | None:
+        """The lane, unless it is gone. From now on it can be woken again."""
+        async with self._begin(f"{_enter(project_id)};{_UNSYNCED}") as db:
+            return await lower_flag(db, lane_id)
 
 
 def _enter(project_id: UUID) -> str:

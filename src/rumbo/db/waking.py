@@ -1,5 +1,6 @@
 """Asking PgQueuer for a worker to look at a lane."""
 
+from asyncpg import Record
 from pgqueuer import AsyncpgDriver, Queries
 
 from rumbo.db.connection import Connection
@@ -30,3 +31,11 @@ async def wake_lanes(db: Connection, lanes: list[int], skip_locked: bool) -> Non
             [f"{row['project_id']} {row['id']}".encode() for row in rows],
             [int(row["pool"].startswith("urgent")) for row in rows],
         )
+
+
+async def lower_flag(db: Connection, lane_id: int) -> Record | None:
+    return await db.fetchrow(
+        "UPDATE lanes SET waiting_since = NULL WHERE id = $1"
+        " RETURNING id, project_id, kind, pool, key",
+        lane_id,
+    )

@@ -104,13 +104,7 @@ async def set_lane_open(tx: Tx, lane_id: int, is_open: bool) -> None:
 
 
 async def answer_wake_up(runtime: Runtime, project_id: UUID, lane_id: int) -> None:
-    async with runtime.transaction(project_id, by_index=True) as tx:
-        row = await tx.fetchrow(
-            "UPDATE lanes SET waiting_since = NULL WHERE id = $1"
-            " RETURNING id, project_id, kind, pool, key",
-            lane_id,
-        )
-    if row:
+    if row := await runtime.take_wake_up(project_id, lane_id):
         await work_lane(runtime, Lane(*row))
 
 
