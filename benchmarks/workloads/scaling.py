@@ -111,7 +111,7 @@ async def _prepare(rig, people):
 @workload
 async def database_cost(rig):
     """PostgreSQL's CPU time, WAL and disk per run: in campaigns, and for single events."""
-    people, events = rig.size(30_000), rig.size(1_500)
+    people, events = rig.size(30_000), rig.size(600)
     await _prepare(rig, people)
     config = {"host": "127.0.0.1", "port": rig.smtp_port, "security": "none"}
     connector = {"type": "smtp", "config": config | {"from_address": "news@example.com"}}
@@ -129,7 +129,7 @@ async def through_pgbouncer(rig):
     """Two of the jobs of `database_cost`, with a PgBouncer in transaction mode in between."""
     if not PROGRAM:
         return {"not_run": "PgBouncer is not installed."}
-    people, events = rig.size(30_000), rig.size(1_500)
+    people, events = rig.size(30_000), rig.size(600)
     with pgbouncer(rig.database_url) as url:
         rig.rumbo.environment |= {
             "RUMBO_DATABASE_URL": url,

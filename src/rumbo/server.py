@@ -19,9 +19,7 @@ from rumbo.errors import SetupError
 from rumbo.logs import log
 from rumbo.settings import Settings
 from rumbo.work.queues import watch_queues
-
-# How long sends that are under way get to finish when Rumbo stops.
-_GRACE_SECONDS = 60
+from rumbo.worker import GRACE_SECONDS
 
 
 class _Server(uvicorn.Server):
@@ -116,6 +114,6 @@ async def _keep_a_worker(runtime: Runtime) -> None:
             continue
         assert worker.stdin
         worker.stdin.close()
-        await asyncio.wait([ended], timeout=_GRACE_SECONDS)
+        await asyncio.wait([ended], timeout=GRACE_SECONDS + 5)
         with suppress(ProcessLookupError):
             worker.kill()

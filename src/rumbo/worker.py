@@ -27,6 +27,8 @@ from rumbo.work.sweep import PERIODIC, schedule_sweep, sweep
 
 # A job whose worker has been silent this long goes to another.
 _HEARTBEAT = timedelta(seconds=10)
+# How long sends that are under way get to finish, and to be recorded, when a worker stops.
+GRACE_SECONDS = 60
 
 
 class _Slots(QueueManager):
@@ -49,7 +51,11 @@ async def work(runtime: Runtime, queues: Collection[str] = QUEUES) -> None:
             log.warning("lost the database; reconnecting", error=repr(error))
             await asyncio.sleep(1)
     watching.cancel()
-    await asyncio.gather(*worker.running, return_exceptions=True)
+    try:
+        async with asyncio.timeout(GRACE_SECONDS):
+            await asyncio.gather(*worker.running, return_exceptions=True)
+    except TimeoutError:
+        log.warning("stopping with sends unfinished; they will be marked, and sent again")
 
 
 class _Worker:

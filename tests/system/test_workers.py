@@ -106,6 +106,21 @@ async def test_a_send_that_hangs_does_not_keep_a_worker_from_reconnecting(
     assert mail.recipients == ["p0@example.com"]
 
 
+async def test_a_stopping_worker_gives_up_on_a_send_that_never_ends(
+    empty_database, receiver, monkeypatch
+):
+    monkeypatch.setattr("rumbo.worker.GRACE_SECONDS", 0.1)
+    receiver.respond = lambda _request: asyncio.Event().wait()
+    async with installed(empty_database) as api:
+        await api.put("/connectors/crm", receiver.connector(timeout_seconds=120))
+        await api.publish(workflow(act("webhook.send"), trigger=on_event("go")))
+        async with worker(api):
+            await api.event("go", "ana")
+            await eventually(lambda: receiver.requests)
+        # Still claimed, so the end of its lease will mark it.
+        assert await api.sql("SELECT FROM deliveries WHERE attempts = 0 AND lease_id IS NOT NULL")
+
+
 async def test_a_client_that_freezes_within_a_statement_loses_its_locks(empty_database):
     async with migrated(empty_database) as runtime:
         await runtime.announce_address()
