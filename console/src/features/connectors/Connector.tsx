@@ -11,7 +11,6 @@ import {
   PageHeader,
   type Schemas,
   Section,
-  Slot,
   StatusBadge,
   useAction,
   useGo,
@@ -93,7 +92,6 @@ function Page({ connector }: { connector: Schemas["Connector"] }) {
                 <CopyField aria-label={t("inbound")} value={inbound_url} />
               </Section>
             )}
-            <Slot name="connector.details" props={{ connector }} />
           </Stack>
         </Grid.Col>
       </Grid>

@@ -47,7 +47,6 @@ export default function Home() {
             <FirstSteps />
             <Attention />
             <Busiest />
-            <Slot name="home" />
           </Stack>
         </Grid.Col>
       </Grid>

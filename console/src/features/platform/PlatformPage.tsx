@@ -1,4 +1,4 @@
-import { Button, Card, Modal, Select, Stack, TextInput } from "@mantine/core";
+import { Anchor, Button, Modal, Select, Stack, TextInput } from "@mantine/core";
 import { Building2, CreditCard } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -41,7 +41,14 @@ export default function PlatformPage() {
             onRowClick={edit}
             empty={{ icon: CreditCard, title: t("noPlans"), description: t("noPlansHint") }}
             columns={[
-              { header: t("name"), cell: (row) => row.plan.name },
+              {
+                header: t("name"),
+                cell: (row) => (
+                  <Anchor component="button" fw={500} onClick={() => edit(row)}>
+                    {row.plan.name}
+                  </Anchor>
+                ),
+              },
               { header: t("price"), cell: (row) => row.plan.price },
               {
                 header: t("status"),
@@ -63,9 +70,9 @@ export default function PlatformPage() {
             ]}
           />
         </Section>
-        <Card>
+        <Section title={t("settings")}>
           <Loaded query={settings}>{(data) => <SettingsForm settings={data} />}</Loaded>
-        </Card>
+        </Section>
       </Stack>
       <Modal opened={editing !== null} onClose={() => edit(null)} title={t("plan")} size="lg">
         {editing && <PlanForm saved={editing} close={() => edit(null)} />}

@@ -1,4 +1,4 @@
-import { Button, Card, Menu, SimpleGrid, Text, TextInput } from "@mantine/core";
+import { Anchor, Button, Card, Menu, SimpleGrid, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { Newspaper } from "lucide-react";
@@ -56,7 +56,14 @@ export default function Studio() {
         onRowClick={open}
         empty={{ icon: Newspaper, title: t("noPages") }}
         columns={[
-          { header: t("name"), cell: (row) => String(row.draft.title) },
+          {
+            header: t("name"),
+            cell: (row) => (
+              <Anchor component="button" fw={500} ta="left" onClick={() => open(row)}>
+                {String(row.draft.title)}
+              </Anchor>
+            ),
+          },
           { header: t("address"), cell: (row) => `/${row.kind}/${row.slug}` },
           { header: t("status"), cell: (row) => <PageStatus page={row} /> },
         ]}

@@ -1,4 +1,4 @@
-import { Card, Stack, TextInput } from "@mantine/core";
+import { Card, TextInput } from "@mantine/core";
 import { useTranslation } from "react-i18next";
 import {
   $api,
@@ -8,7 +8,6 @@ import {
   PageHeader,
   SchemaForm,
   type Schemas,
-  Slot,
   useApiForm,
   useSession,
 } from "@/kit";
@@ -20,12 +19,9 @@ export default function ProjectSettings() {
   return (
     <>
       <PageHeader title={t("title")} description={t("description")} />
-      <Stack maw={720}>
-        <Card>
-          <Loaded query={project}>{(data) => <ProjectForm project={data} />}</Loaded>
-        </Card>
-        <Slot name="settings" />
-      </Stack>
+      <Card maw={720}>
+        <Loaded query={project}>{(data) => <ProjectForm project={data} />}</Loaded>
+      </Card>
     </>
   );
 }

@@ -116,7 +116,6 @@ function Opened({
           </Popover.Dropdown>
         </Popover>
       )}
-      <Slot name="workflow.toolbar" props={{ workflow }} />
       {can("runs:start") && workflow.version && (
         <Button
           variant="default"

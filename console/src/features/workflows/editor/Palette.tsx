@@ -16,11 +16,14 @@ interface PaletteProps {
 }
 
 const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const isEveryday = (preset: Preset) =>
+  Number(/^(comms|flow|subscriber)\./.test(preset.action_type));
 
-export function Palette({ presets, onPick, onPaste, onClose }: PaletteProps) {
+export function Palette({ presets: given, onPick, onPaste, onClose }: PaletteProps) {
   const { t } = useTranslation("workflows");
   const [search, setSearch] = useState("");
   const has = (text: string) => folded(text).includes(folded(search.trim()));
+  const presets = given.toSorted((a, b) => isEveryday(b) - isEveryday(a));
   const named = presets.filter((one) => has(serverText(one.label)));
   const found = named.length
     ? named

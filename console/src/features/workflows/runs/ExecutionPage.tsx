@@ -6,7 +6,6 @@ import {
   formatNumber,
   Loaded,
   type Schemas,
-  Slot,
   StatusBadge,
   TextLink,
   Time,
@@ -118,17 +117,9 @@ function Watched({
         title={executionInWords(execution)}
         status={<StatusBadge status={status} />}
         actions={
-          <>
-            <Slot name="execution.actions" props={{ execution }} />
-            {!isOver(status) && (
-              <Commands
-                of="executions"
-                id={id}
-                paused={status === "paused"}
-                stuck={figures.stuck}
-              />
-            )}
-          </>
+          !isOver(status) && (
+            <Commands of="executions" id={id} paused={status === "paused"} stuck={figures.stuck} />
+          )
         }
       >
         <Group gap={4} pb={8} ml={-8}>
