@@ -124,18 +124,12 @@ async def list_deliveries(
     filters: dict[str, object] = {
         "d.subscriber_id = {0}": await subscriber_filter(tx, subscriber),
         "d.execution_id = {0}": execution,
+        "d.node = ANY({0})": await _nodes(tx, execution, step, action) if step else None,
         "d.run_id = {0} AND d.execution_id = "
         "(SELECT execution_id FROM runs WHERE project_id = current_project() AND id = {0})": run,
         "d.status = {0}": status,
         "d.channel = {0}": channel,
     }
-    if step:
-        # Only an equality is tested inside the index while it keeps the order.
-        match await _nodes(tx, execution, step, action):
-            case [node]:
-                filters["d.node = {0}"] = node
-            case nodes:
-                filters["d.node = ANY({0})"] = nodes
     if connector or captured:
         # Given the values themselves, the planner knows whether they are rare.
         found = await tx.fetchrow(

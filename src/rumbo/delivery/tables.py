@@ -96,7 +96,7 @@ tenant_table(
     optional("unsubscribed_at", Instant),
     PrimaryKeyConstraint("project_id", "id"),
     Index("deliveries_due", "lane_id", "due_at", postgresql_where=text("due_at IS NOT NULL")),
-    Index("deliveries_by_execution", "execution_id", "id", "node"),
+    Index("deliveries_by_execution", "execution_id", "id"),
     Index("deliveries_by_subscriber", "subscriber_id"),
     Index(
         "deliveries_by_batch",

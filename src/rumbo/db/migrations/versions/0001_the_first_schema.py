@@ -387,9 +387,7 @@ def upgrade() -> None:
         unique=False,
         postgresql_where=sa.text("batch IS NOT NULL AND status IN ('pending', 'failed', 'dead')"),
     )
-    op.create_index(
-        "deliveries_by_execution", "deliveries", ["execution_id", "id", "node"], unique=False
-    )
+    op.create_index("deliveries_by_execution", "deliveries", ["execution_id", "id"], unique=False)
     op.create_index(
         "deliveries_by_kind",
         "deliveries",
