@@ -49,11 +49,17 @@ async def record_tasks(rig):
     await open_task(rig.api)
     await rig.sql(f"""
         INSERT INTO tasks (project_id, title, object, record_id, assigned_role, priority, options,
-                           require_comment, status, created_at, closed_at)
+                           quotes, require_comment, status, created_at, closed_at)
         SELECT project_id, 'Approve order ' || n, 'order', 'o' || n % {records}, 'manager', n % 3,
-               options, false, CASE WHEN n < {records} THEN 'pending' ELSE 'resolved' END, now(),
+               options, '[[["total"], 1800]]', false,
+               CASE WHEN n < {records} THEN 'pending' ELSE 'resolved' END, now(),
                CASE WHEN n >= {records} THEN now() END
         FROM tasks, generate_series(0, {count - 1}) n
+    """)
+    await rig.sql(f"""
+        INSERT INTO records (project_id, object, key, fields, created_at, updated_at)
+        SELECT project_id, object, record_id, '{{"total": 1800}}', now(), now() FROM tasks
+        WHERE status = 'pending' AND object = 'order' LIMIT {records}
     """)
     await rig.sql("CHECKPOINT")
     chosen, waits = random.Random(1), []
@@ -66,7 +72,9 @@ async def record_tasks(rig):
             async with http.get("/api/tasks", params=query) as answer:
                 page = await answer.json()
             waits.append((time.monotonic() - began) * 1000)
-            assert [task["record_id"] for task in page["items"]] == [record]
+            assert [(t["record_id"], t["record_changes"]) for t in page["items"]] == [
+                (record, None)
+            ]
     return {"tasks": count, **summary(waits)}
 
 

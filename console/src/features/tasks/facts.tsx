@@ -5,6 +5,8 @@ import { type Schemas, StatusBadge, SubscriberLink, TextLink, useSession } from 
 
 export type Task = Schemas["TaskSummary"];
 
+const OUTCOME_COLORS: Record<string, string> = { approve: "green", reject: "red" };
+
 export function useTaskWords() {
   const { t } = useTranslation("tasks");
   /** Only the default options are translated; others are their author's words. */
@@ -22,7 +24,8 @@ export function useTaskWords() {
 export function TaskBadges({ task }: { task: Task }) {
   const { t } = useTranslation("tasks");
   const { outcome } = useTaskWords();
-  if (task.status === "resolved") return <Badge color="brand">{outcome(task)}</Badge>;
+  if (task.status === "resolved")
+    return <Badge color={OUTCOME_COLORS[task.outcome ?? ""] ?? "brand"}>{outcome(task)}</Badge>;
   if (task.closed_at) return <StatusBadge status={task.status} />;
   return (
     <>
