@@ -22,6 +22,10 @@ async def test_a_segment_is_built_with_a_live_count(api, console):
     await console.button("Create").click()
     await expect(page.get_by_role("table", name="In this segment")).to_contain_text("Person 1")
     await console.review("segment")
+    async with page.expect_download() as started:
+        await console.button("Export CSV").click()
+    exported = (await (await started.value).path()).read_text()
+    assert "p1@" in exported and "p0@" not in exported
     saved = await api.get("/segments/clientes-vip")
     assert saved["conditions"] == [where("subscriber.tags", "contains", "vip")]
 

@@ -23,6 +23,9 @@ async def test_a_broadcast_is_written_previewed_and_sent(api, console):
     await console.sees("Did you mean 'subscriber.name'")
 
     await page.get_by_role("textbox", name="Subject").fill("Hi {{ subscriber.name }}")
+    await expect(page.locator(".mantine-InputWrapper-error")).to_have_count(0)
+    for channel in ("SMS", "Email"):
+        await page.get_by_role("radiogroup", name="Channel").get_by_text(channel).click()
     await console.choose("Preview for", "Person 1")
     await console.sees("Hi Person 1")
     await console.review("broadcast-composer")

@@ -73,6 +73,8 @@ function BroadcastForm({ id, from }: { id?: string; from?: Schemas["Broadcast"] 
   const zone = project.timezone ?? "UTC";
   const definitions = useDefinitions();
   const asDraft = useRef(false);
+  // By channel, so that a look at another one loses nothing.
+  const written = useRef<Record<string, Record<string, unknown>>>({});
   const planned = id && from?.send_at;
 
   const form = useApiForm({
@@ -129,7 +131,8 @@ function BroadcastForm({ id, from }: { id?: string; from?: Schemas["Broadcast"] 
   }
 
   const type = `comms.send_${channel}`;
-  const problems = form.faults
+  // An edit of the message clears the form's error about it, and what was said no longer holds.
+  const problems = (form.errors.message ? form.faults : [])
     .filter(({ path }) => path.split(".")[0] === "message")
     .map(({ path, message }) => ({
       path: path.replace(/^message\.?/, ""),
@@ -138,6 +141,10 @@ function BroadcastForm({ id, from }: { id?: string; from?: Schemas["Broadcast"] 
       place: type,
       blank: false,
     }));
+  const switchChannel = (next: typeof channel) => {
+    written.current[channel] = message;
+    form.setValues({ channel: next, message: written.current[next] ?? {} });
+  };
   const saveDraft = () => {
     asDraft.current = true;
     form.save();
@@ -180,9 +187,7 @@ function BroadcastForm({ id, from }: { id?: string; from?: Schemas["Broadcast"] 
                 aria-label={t("channel")}
                 data={CHANNELS.map((value) => ({ value, label: t(`channels.${value}`) }))}
                 value={channel}
-                onChange={(next) =>
-                  form.setValues({ channel: next as typeof channel, message: {} })
-                }
+                onChange={(next) => switchChannel(next as typeof channel)}
               />
             </Input.Wrapper>
             <Loaded query={definitions}>

@@ -1,6 +1,6 @@
 import { Button, Card, Grid, SimpleGrid, Stack, Text, TextInput, Title } from "@mantine/core";
-import { Download } from "lucide-react";
 import { useTranslation } from "react-i18next";
+import { ExportButton } from "@/features/imports/ExportButton";
 import { FilterBuilder } from "@/features/workflows/widgets/FilterBuilder";
 import {
   $api,
@@ -8,7 +8,6 @@ import {
   api,
   confirm,
   dataOf,
-  download,
   Form,
   isFound,
   Loaded,
@@ -89,7 +88,8 @@ function Builder({ saved }: { saved?: Saved }) {
                 <TextInput
                   label={t("key")}
                   placeholder={keyFrom(form.values.name)}
-                  disabled={Boolean(saved)}
+                  readOnly={Boolean(saved)}
+                  variant={saved && "filled"}
                   {...form.getInputProps("key")}
                 />
               </SimpleGrid>
@@ -125,9 +125,6 @@ function Actions({ saved: { key, name } }: { saved: Saved }) {
   const { t } = useTranslation("segments");
   const { can } = useSession();
   const go = useGo();
-  const save = useAction(() =>
-    download(`/api/exports/subscribers.csv?segment=${key}`, `${key}.csv`),
-  );
   const remove = useAction(() => api.DELETE("/api/segments/{key}", { params: { path: { key } } }), {
     success: t("deleted"),
     onSuccess: () => go("/segments"),
@@ -138,16 +135,7 @@ function Actions({ saved: { key, name } }: { saved: Saved }) {
   };
   return (
     <>
-      {can("subscribers:export") && (
-        <Button
-          variant="default"
-          leftSection={<Download size={15} />}
-          loading={save.isPending}
-          onClick={() => save.mutate()}
-        >
-          {t("imports:export")}
-        </Button>
-      )}
+      <ExportButton of={{ segment: key }}>{t("imports:export")}</ExportButton>
       {can("segments:write") && (
         <Button variant="default" c="red" onClick={askToDelete}>
           {t("delete")}
