@@ -57,7 +57,7 @@ async def _work(runtime: Runtime, lane: Lane) -> bool:
         async with runtime.transaction(lane.project_id) as tx:
             retry_at = tx.now + _RETRY_AFTER
             await tx.execute("UPDATE lanes SET due_at = $2 WHERE id = $1", lane.id, retry_at)
-    return False
+    return True
 
 
 async def _take_step(runtime: Runtime, lane: Lane) -> bool:
