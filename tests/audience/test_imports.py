@@ -7,7 +7,7 @@ from datetime import date
 import openpyxl
 import pytest
 
-from rumbo.imports import uploads
+from rumbo.imports import importing, uploads
 from rumbo.imports.files import open_table
 from tests.support.documents import email, tag, where, workflow
 
@@ -173,6 +173,27 @@ async def test_an_ambiguous_column_is_named_and_never_guessed(api, typed, cause,
     assert (await people(api))["1"]["attributes"] == {"x": typed}
     assert (await run(api, content, formats=json.dumps({"x": chosen})))["warnings"] == []
     assert (await people(api))["1"]["attributes"] == {"x": stored}
+
+
+async def test_an_attribute_that_a_spreadsheet_has_rounded_is_named(api):
+    [warning] = (await run(api, "id,card\n1,4.11111E+15"))["warnings"]
+    assert warning.startswith("card: ") and "lost their digits" in warning
+
+
+async def test_a_failed_imports_rows_are_dropped_after_a_day(api):
+    failed, running = [await upload(api, "id\n1") for _ in range(2)]
+    await upload(api, "id\n1", preview="true")
+    await api.sql("UPDATE import_batches SET uploaded_at = now() - interval '2 days'")
+    await api.sql(
+        "UPDATE chores SET status = 'failed', error = 'No room.'"
+        " WHERE id = (SELECT chore_id FROM imports WHERE id = $1)",
+        int(failed["id"]),
+    )
+    await importing._forget_abandoned_rows(api.runtime)
+    assert [str(id) for (id,) in await api.sql("SELECT import_id FROM import_batches")] == [
+        running["id"]
+    ]
+    assert [one["error"] for one in await api.items("/imports")] == [None, "No room."]
 
 
 async def test_a_late_value_in_another_format_is_refused(api, monkeypatch):

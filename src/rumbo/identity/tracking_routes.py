@@ -72,7 +72,7 @@ def _write_key(request: Request) -> Claim | None:
 
 
 def _taking(example: Json) -> Json:
-    call = Call.model_json_schema() | {"required": []}
+    call: Json = Call.model_json_schema() | {"required": []}
     batch = {"type": "array", "items": call | {"required": ["type"]}, "maxItems": MAX_CALLS}
     body = {"type": "object", "properties": {"batch": batch}} if "batch" in example else call
     schema = body | {"examples": [example]}

@@ -45,8 +45,12 @@ def read_cell(text: str) -> str:
     return found[1] if (found := _AS_FORMULA.fullmatch(text)) else text
 
 
+def may_be_rounded(text: str) -> bool:
+    return "+" in text[1:] and bool(_POWER_OF_TEN.fullmatch(text))
+
+
 def with_all_digits(text: str) -> str:
-    if "+" in text[1:] and _POWER_OF_TEN.fullmatch(text):
+    if may_be_rounded(text):
         raise ValueError(
             "A spreadsheet has rounded it and lost digits. Enter it again in a column of text."
         )

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import Literal
 
 from rumbo.engine.scalars import as_instant, as_number
+from rumbo.imports.cells import may_be_rounded
 
 Format = Literal["text", "boolean", "day_first", "month_first", "decimal_point", "decimal_comma"]
 
@@ -79,6 +80,8 @@ def _advice(text: str) -> str | None:
         return "Its dates stay text. Choose its format, or write them as 2030-12-31."
     if as_number(text) is None and (_WITH_POINT.fullmatch(text) or _WITH_COMMA.fullmatch(text)):
         return "Its numbers stay text. Choose its format, or write them as 1234.5."
+    if may_be_rounded(text):
+        return "Its numbers such as 1.2E+15 stay text. A spreadsheet may have lost their digits."
     return None
 
 
