@@ -110,8 +110,10 @@ class Hooks(Receiver):
 
 
 class Resend(ResendServer):
+    """With a raised rate limit, or that alone would set the length of the run."""
+
     def __init__(self):
-        super().__init__()
+        super().__init__(per_second=50)
         self.moods = Moods()
         self.taken = defaultdict(list)
         """By recipient: the id of each email that it would deliver."""

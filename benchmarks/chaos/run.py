@@ -102,7 +102,7 @@ class Run:
             "/connectors/smtp", self.mail.connector(connections=150, rate_per_second=rate)
         )
         await self.api.put("/connectors/hooks", self.hooks.connector(timeout_seconds=60))
-        await self.api.put("/connectors/resend", self.resend.connector())
+        await self.api.put("/connectors/resend", self.resend.connector(requests_per_second=50))
         self.customer = Customer(self.api, random.Random(self.dice.random()))
         await self.customer.start_campaign(self.plan.people)
 
