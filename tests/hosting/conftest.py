@@ -1,14 +1,12 @@
 """A system project changes a whole installation, so these tests have a database of their own."""
 
-import secrets
 
-import asyncpg
 import pytest
 from pydantic import SecretStr
 
 from rumbo.hosting.workflows import create_system_project
 from tests.support.api import Api
-from tests.support.servers import listening, migrated, serving
+from tests.support.servers import listening, own_database, serving
 from tests.support.stripe import KEY, WEBHOOK_SECRET, Stripe
 
 
@@ -26,18 +24,12 @@ def listener_of_module():
 
 @pytest.fixture(scope="module")
 async def runtime(settings, stripe, listener_of_module):
-    url, name = settings.database_url.get_secret_value(), f"hosting_{secrets.token_hex(4)}"
-    admin = await asyncpg.connect(url)
-    await admin.execute(f"CREATE DATABASE {name}")
-    await admin.close()
     own = {
-        "database_url": SecretStr(url.replace("@/postgres", f"@/{name}")),
-        "public_url": f"http://127.0.0.1:{listener_of_module.getsockname()[1]}",
         "stripe_secret_key": SecretStr(KEY),
         "stripe_webhook_secret": SecretStr(WEBHOOK_SECRET),
         "stripe_api_url": stripe.url,
     }
-    async with migrated(settings.model_copy(update=own)) as opened:
+    async with own_database(settings, listener_of_module, **own) as opened:
         yield opened
 
 

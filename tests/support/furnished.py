@@ -10,6 +10,7 @@ from fastapi.routing import APIRoute
 
 from rumbo.app import create_app
 from rumbo.features import load_features
+from rumbo.projects.projects import NewProject, create_project
 from rumbo.web.access import permission_of
 from tests.support.documents import act, delay, email, workflow
 from tests.support.members import sign_in
@@ -77,6 +78,9 @@ class Furnished:
 
     @classmethod
     async def make(cls, api, operator, receiver):
+        # Calls to the operator's routes change the default plan, and that of `spare`.
+        await api.sql("UPDATE projects SET plan = NULL")
+        spare = await create_project(api.runtime, NewProject(name="Spare"))
         self = cls()
         self.api, self.operator, self.member = api, operator, await sign_in(api, "owner")
         ids = self.ids = {"subscribers": "cust-41", "records": "A-17", "versions": "1"}
@@ -135,7 +139,7 @@ class Furnished:
             "workflows": "flow",
             "devices": "t1",
             "action-schemas": "flow.delay",
-            "projects": str(api.project.id),
+            "projects": str(spare.id),
             "pages": "docs",
             "{kind}": "hours",
             "{id}": "pause",
