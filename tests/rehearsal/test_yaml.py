@@ -68,7 +68,11 @@ def test_what_yaml_would_misread_is_refused_with_its_line(source, message):
     assert message in refusal.value.detail
 
 
-TEXTS = st.text() | st.text("ab #:-{}'\"\n09.") | st.sampled_from(["no", "null", "09:00", "<<", "", "\u201ca\u201d"])
+TEXTS = (
+    st.text()
+    | st.text("ab #:-{}'\"\n09.")
+    | st.sampled_from(["no", "null", "09:00", "<<", "", "\u201ca\u201d"])
+)
 SCALARS = TEXTS | st.booleans() | st.none() | st.integers(-(10**17), 10**17) | st.floats(-1e6, 1e6)
 
 

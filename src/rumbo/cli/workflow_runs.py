@@ -43,7 +43,9 @@ def rehearse(
 
 def _summary(found: dict[str, Any]) -> str:
     sections = {
-        "Turned away, by the trigger's conditions or the re-entry rule": list(found["refused"].items()),
+        "Turned away, by the trigger's conditions or the re-entry rule": list(
+            found["refused"].items()
+        ),
         "Reach each step": list(found["steps"].items()),
         "In the end": [(status, count) for status, count in found["runs"].items() if count],
         "Messages": [(f"{m['day']} {m['channel']}", m["count"]) for m in found["messages"]],

@@ -117,7 +117,7 @@ export function Setbacks({ rehearsal }: Props) {
       rows={rehearsal.setbacks}
       empty={{ title: t("rehearsal.noSetbacks") }}
       columns={[
-        { header: t("step"), cell: (row) => row.step },
+        { header: t("step"), cell: (row) => t("place", { step: row.step, n: row.action + 1 }) },
         { header: t("status"), cell: (row) => <StatusBadge status={row.kind} />, width: 120 },
         { header: t("rehearsal.reason"), cell: (row) => serverText(row.reason) },
         { header: t("rehearsal.count"), cell: (row) => formatNumber(row.count), align: "right" },
