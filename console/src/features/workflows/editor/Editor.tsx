@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
-import { useRef, useState } from "react";
+import { useDeferredValue, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { Definitions, Preset } from "../definitions";
 import { Canvas } from "../graph/Canvas";
@@ -33,6 +33,8 @@ const LAST_IN_A_LANE = [GOTO, "flow.end"];
 export function Editor({ draft, definitions, problems, editable, chosen, onChoose }: EditorProps) {
   const { t } = useTranslation("workflows");
   const { doc } = draft;
+  // What is typed shows in its field before a large drawing is laid out again.
+  const drawn = useDeferredValue(doc);
   const registry = definitions.actions;
   const stage = useRef<HTMLDivElement>(null);
   // A place means nothing once the document has changed, by an undo for instance.
@@ -119,7 +121,8 @@ export function Editor({ draft, definitions, problems, editable, chosen, onChoos
   return (
     <div ref={stage} className={classes.stage}>
       <Canvas
-        {...{ doc, definitions, problems, chosen }}
+        doc={drawn}
+        {...{ definitions, problems, chosen }}
         onChoose={choose}
         editing={editable ? editing : undefined}
         tools={editable && <CanvasTools draft={draft} />}
