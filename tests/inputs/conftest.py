@@ -60,5 +60,12 @@ async def operator(runtime, server):
 
 
 @pytest.fixture
+async def api(new_project, operator):
+    """An earlier test may have made a narrow plan the default."""
+    await operator.put("/system/plans/unlimited", {"name": "Unlimited", "is_default": True})
+    return await new_project()
+
+
+@pytest.fixture
 async def furnished(api, operator, receiver):
     return await Furnished.make(api, operator, receiver)

@@ -78,8 +78,7 @@ class Furnished:
 
     @classmethod
     async def make(cls, api, operator, receiver):
-        # Calls to the operator's routes change the default plan, and that of `spare`.
-        await api.sql("UPDATE projects SET plan = NULL")
+        # Calls to the operator's routes change the plan of this one.
         spare = await create_project(api.runtime, NewProject(name="Spare"))
         self = cls()
         self.api, self.operator, self.member = api, operator, await sign_in(api, "owner")
