@@ -6,9 +6,10 @@ from playwright.async_api import async_playwright
 
 from benchmarks.rig import workload
 from benchmarks.workloads.engine import NEWSLETTER, add_audience, connect_sink
+from scripts.chromium import find_chromium
 from scripts.console import build
 from tests.support.api import eventually
-from tests.support.console import Console, launch_chromium
+from tests.support.console import Console
 from tests.support.documents import delay, email, workflow
 
 # Sending a million would take minutes, so one real delivery is copied over 90 days: 2% dead, 1%
@@ -120,7 +121,7 @@ async def owners_console(rig):
     token = rig.rumbo.wait_for(rig.server, r"/console/join#(\w+)\n")[1]
     owner = {"email": "ana@example.com", "name": "Ana", "password": "only for the benchmark"}
     async with async_playwright() as playwright:
-        browser = await launch_chromium(playwright)
+        browser = await playwright.chromium.launch(executable_path=find_chromium())
         console = await Console.open(browser, rig.server.url)
         await console.page.request.post("/api/links/accept", data={"token": token, **owner})
         yield console

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from scripts.chromium import find_chromium
 from scripts.console import build
-from tests.support.console import Console, launch_chromium
+from tests.support.console import Console
 from tests.support.members import sign_in
 
 expect.set_options(timeout=20_000)
@@ -14,7 +15,7 @@ expect.set_options(timeout=20_000)
 async def browser():
     await asyncio.to_thread(build)
     async with async_playwright() as playwright:
-        yield await launch_chromium(playwright)
+        yield await playwright.chromium.launch(executable_path=find_chromium())
 
 
 @pytest.fixture

@@ -5,29 +5,13 @@ from pathlib import Path
 
 from playwright.async_api import expect
 
-from scripts.chromium import find_chromium
 from scripts.console import CONSOLE
 
-# Each window would draw the browser's own controls in a second renderer: a third of a short test.
-_OWN_CONTROLS = """WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup InitialWebUI
-WebUIReloadButton PreloadTopChromeWebUI"""
-# Chromium heeds only the last list of features, so this repeats Playwright's.
-_AGAINST_AUTOMATION = """AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose
-HttpsUpgrades HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter PaintHolding Translate
-ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect OptimizationHints
-NetworkTimeServiceQuerying AimEnabled"""
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     reportError(new Error(`CSP refused ${event.violatedDirective} at ${event.sourceFile}`)))"""
 # Opacity halfway through a fade would count as poor contrast.
 _STILL = """() => Promise.allSettled(document.getAnimations()
     .filter((one) => one.effect.getTiming().iterations !== Infinity).map((one) => one.finished))"""
-
-
-async def launch_chromium(playwright):
-    unwanted = ",".join(f"{_OWN_CONTROLS} {_AGAINST_AUTOMATION}".split())
-    return await playwright.chromium.launch(
-        executable_path=find_chromium(), args=["--disable-gpu", f"--disable-features={unwanted}"]
-    )
 
 
 class Console:
