@@ -13,6 +13,7 @@ CALLED_BY_LIBRARIES = {
     "capture_signals",
     "entrypoints_below_capacity_limits",
     "get_route_handler",
+    "ignore_aliases",
     "render_to_output",
 }
 

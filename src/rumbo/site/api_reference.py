@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import orjson
 
 from rumbo.engine.model import Json
 from rumbo.site.content import Article
+
+LISTING = Article("docs", "reference/api", "API calls", "Every call of the HTTP API.", "")
 
 
 def api_reference(description: Json) -> Article:
@@ -19,10 +22,7 @@ def api_reference(description: Json) -> Article:
     index = " · ".join(f"[{tag}](#{tag.lower().replace(' ', '-')})" for tag in sorted(by_tag))
     sections = (f"## {tag}\n\n" + "\n\n".join(by_tag[tag]) for tag in sorted(by_tag))
     lead = "The same as a file: [openapi.json](/openapi.json). See also [the rules](../api.md)."
-    summary = "Every call of the HTTP API."
-    return Article(
-        "docs", "reference/api", "API calls", summary, "\n\n".join([lead, index, *sections])
-    )
+    return replace(LISTING, body="\n\n".join([lead, index, *sections]))
 
 
 def _operation(call: str, operation: Json, schemas: Json) -> Iterator[str]:

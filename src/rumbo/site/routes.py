@@ -1,3 +1,4 @@
+import asyncio
 from functools import cache
 from typing import Annotated
 from xml.sax.saxutils import escape
@@ -9,13 +10,17 @@ from rumbo.errors import NotFound
 from rumbo.hosting.platform import load_platform
 from rumbo.members.sessions import COOKIE
 from rumbo.projects.system import system_alone
-from rumbo.site.api_reference import api_reference
+from rumbo.site.api_reference import LISTING, api_reference
 from rumbo.site.content import MANUAL, Article, load_articles, search
 from rumbo.site.pages import Site, listed, secured
 from rumbo.site.status import load_status, status_page
 from rumbo.web.access import runtime_of
 
 router = APIRouter(include_in_schema=False)
+
+
+class _Writing(asyncio.Lock):
+    """Visitors who come together wait for one to write the API's reference."""
 
 
 @cache
@@ -27,7 +32,12 @@ async def load_site(request: Request) -> Site:
     runtime = runtime_of(request)
     async with system_alone(runtime) as system:
         platform, articles = await load_platform(system), await load_articles(system)
-    return Site(runtime.public_url, platform, [*articles, _api_reference(request.app)])
+    reference = LISTING
+    # Writing it first takes a second or so, which neither other pages nor the API should wait for.
+    if request.url.path.startswith(LISTING.path) or "q" in request.query_params:
+        async with runtime.shared(_Writing):
+            reference = await asyncio.to_thread(_api_reference, request.app)
+    return Site(runtime.public_url, platform, [*articles, reference])
 
 
 Public = Annotated[Site, Depends(load_site)]
