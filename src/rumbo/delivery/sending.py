@@ -9,6 +9,7 @@ import time
 from collections import deque
 from contextlib import suppress
 from itertools import chain
+from weakref import WeakValueDictionary
 
 from rumbo.db.runtime import UNAVAILABLE, Runtime, Tx
 from rumbo.delivery.deliveries import Contents, Delivery, load_contents
@@ -27,6 +28,8 @@ _SESSION_SECONDS = 5.0
 _TICK_SECONDS = 0.05
 # Bulk runs are woken this often, so that they go on in batches worth the trip.
 _WAKE_SECONDS = 0.25
+# If a job comes back this often, there is no other worker to take it.
+_MOST_PASSES = 8
 
 Booked = tuple[Parcel, float]
 """Claimed, with the time that the rate limit has booked for it."""
@@ -40,16 +43,25 @@ Booked = tuple[Parcel, float]
     )""",
 )
 async def _work(runtime: Runtime, lane: Lane) -> bool:
+    sessions = runtime.shared(_Sessions)
     async with runtime.transaction(lane.project_id, by_index=True) as tx:
         lease = await take_lease(tx, lane)
         if lease is None:
+            return False
+        if (other := sessions.get(lane.id)) and other.would_rather_pass():
+            await lease.end(tx, may_hold_claims=False)
             return False
         session = _Session(runtime, lane, lease)
         session.queue += await session.keep_books(tx, [], claim=True)
         if len(session.queue) >= lease.connections and not lease.troubled:
             tx.to_wake.add(lane.id)
+    sessions[lane.id] = session
     await session.run()
     return True
+
+
+class _Sessions(WeakValueDictionary[int, "_Session"]):
+    """This worker's latest on each lane."""
 
 
 class _Session:
@@ -69,6 +81,7 @@ class _Session:
         self.to_wake: set[int] = set()
         self.claim_size = lease.connections
         self.exhausted = False
+        self.passes = 0
         self.in_doubt = False
         """Whether a transaction has failed, so that it may hold claims that it knows nothing of."""
         self.tell_listeners = True
@@ -87,6 +100,11 @@ class _Session:
         async with self.runtime.transaction(self.lane.project_id, by_index=True) as tx:
             await self.lease.end(tx, self.in_doubt)
             tx.to_wake |= self.to_wake
+
+    def would_rather_pass(self) -> bool:
+        """Two busy sessions in one process share a core, while another worker may have none."""
+        self.passes += 1
+        return len(self.queue) >= self.lease.connections and self.passes <= _MOST_PASSES
 
     def _write(self, delivery: Delivery) -> Message:
         return delivery.message(self.contents)
