@@ -106,9 +106,14 @@ class Tx:
         return row
 
     async def write(self, query: str, rows: Sequence[Sequence[object]], *args: object) -> list[Row]:
-        """Runs a query that takes one array per column, then `args`. With no rows, does nothing."""
+        """Runs a query that unnests one array per column, then takes `args`."""
+        if not rows:
+            return []
         self.runtime.rows_written += len(rows)
-        return await self.fetch(query, *zip(*rows, strict=True), *args) if rows else []
+        first, *others = zip(*rows, strict=True)
+        # unnest pads a short array with nulls, which is cheaper than sending them.
+        others = [() if one[0] is None and one.count(None) == len(one) else one for one in others]
+        return await self.fetch(query, first, *others, *args)
 
 
 @dataclass
