@@ -8,8 +8,10 @@ import aiosmtplib
 from liquid import Environment
 
 
-async def measure(rig, count, html):
+async def measure(rig, count, html, text=None):
+    """Rumbo sends a text part too. Here it has a template of its own, which costs less."""
     template = Environment(autoescape=True).from_string(html)
+    plain = text and Environment().from_string(text)
     remaining = iter(range(count))
 
     async def send_some():
@@ -23,7 +25,11 @@ async def measure(rig, count, html):
                 message = EmailMessage()
                 message["From"], message["To"] = "news@example.com", person["email"]
                 message["Subject"] = f"Novedades para {person['name']}"
-                message.set_content(template.render(subscriber=person), subtype="html")
+                add_html = message.set_content
+                if plain:
+                    message.set_content(plain.render(subscriber=person), cte="base64")
+                    add_html = message.add_alternative
+                add_html(template.render(subscriber=person), subtype="html", cte="base64")
                 await client.send_message(message)
 
     began = time.monotonic()

@@ -2,9 +2,11 @@ import asyncio
 import random
 import time
 from datetime import datetime
+from functools import partial
 
 from benchmarks.baselines import job_per_action, smtp_loop
 from benchmarks.rig import percentile, workload
+from rumbo.providers.mime import text_of
 from tests.support.documents import act, branch, delay, email, on_event, step, tag, where, workflow
 
 NEWSLETTER = (
@@ -118,7 +120,9 @@ async def emails(rig):
     result |= {name: (size - before[name]) // count for name, size in disk.items()}
     if rig.with_baseline:
         await rig.stop_rumbo()
-        result |= compared(rate, await smtp_loop.measure(rig, min(count, 10_000), NEWSLETTER))
+        loop = partial(smtp_loop.measure, rig, min(count, 10_000), NEWSLETTER)
+        result |= compared(rate, await loop(text_of(NEWSLETTER)))
+        result["baseline_with_no_text_part"] = round(await loop())
     return result
 
 
