@@ -1,6 +1,5 @@
 """A system project changes a whole installation, so these tests have a database of their own."""
 
-
 import pytest
 from pydantic import SecretStr
 

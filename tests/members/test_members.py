@@ -1,6 +1,6 @@
 import asyncio
 
-from rumbo.engine.members import MemberEmail, MemberId, RoleName
+from rumbo.engine.members import MemberEmail, MemberId
 from rumbo.engine.model import Model
 from tests.support.documents import tag, workflow
 from tests.support.members import sign_in
@@ -22,9 +22,8 @@ def test_configs_name_members_by_id_or_email():
     class Config(Model):
         ids: list[MemberId]
         email: MemberEmail
-        role: RoleName
 
-    config = Config(ids=[5], email=" Ana@Example.com", role="manager")
+    config = Config(ids=[5], email=" Ana@Example.com")
     assert (config.ids, config.email) == (["5"], "ana@example.com")
     assert config.model_dump(mode="json")["ids"] == [5]
 

@@ -101,7 +101,7 @@ class Rumbo(Transport):
     def list_plans(self) -> Iterator[types.NamedPlan]:
         return self.pages("/api/system/plans", {})
 
-    def save_plan(self, key: str, body: types.RumboEnginePlansPlan) -> types.NamedPlan:
+    def save_plan(self, key: str, body: types.Plan) -> types.NamedPlan:
         "A change applies at once to the projects that are on it."
         return self.request("PUT", f"/api/system/plans/{segment(key)}", body)
 
@@ -240,6 +240,32 @@ class Rumbo(Transport):
         "The file of a message that `has_media`. It comes from WhatsApp, which keeps it a week."
         return self.request("GET", f"/api/chats/{segment(id)}/messages/{segment(message_id)}/media")
 
+    def list_chat_messages(
+        self, id: str, *, limit: int | None = None
+    ) -> Iterator[types.ChatMessage]:
+        "Both sides of the chat, newest first."
+        return self.pages(f"/api/chats/{segment(id)}/messages", {"limit": limit})
+
+    def reply_in_chat(
+        self, id: str, body: types.ChatReply, *, idempotency_key: str | None = None
+    ) -> types.Chat:
+        "Queues a text to the contact. Workflows go on unless the chat is taken over."
+        return self.request(
+            "POST", f"/api/chats/{segment(id)}/messages", body, idempotency_key=idempotency_key
+        )
+
+    def send_template_in_chat(
+        self, id: str, body: types.ChatTemplate, *, idempotency_key: str | None = None
+    ) -> types.Chat:
+        "Queues an approved template, which needs no open window. Opt-outs hold it back."
+        return self.request(
+            "POST", f"/api/chats/{segment(id)}/templates", body, idempotency_key=idempotency_key
+        )
+
+    def list_chat_templates(self, id: str) -> Iterator[types.WhatsAppTemplate]:
+        "The approved templates of the chat's connector."
+        return self.pages(f"/api/chats/{segment(id)}/templates", {})
+
     def list_chats(
         self,
         *,
@@ -254,20 +280,6 @@ class Rumbo(Transport):
 
     def get_chat(self, id: str) -> types.Chat:
         return self.request("GET", f"/api/chats/{segment(id)}")
-
-    def list_chat_messages(
-        self, id: str, *, limit: int | None = None
-    ) -> Iterator[types.ChatMessage]:
-        "Both sides of the chat, newest first."
-        return self.pages(f"/api/chats/{segment(id)}/messages", {"limit": limit})
-
-    def reply_in_chat(
-        self, id: str, body: types.ChatReply, *, idempotency_key: str | None = None
-    ) -> types.Chat:
-        "Queues a text to the contact. Workflows go on unless the chat is taken over."
-        return self.request(
-            "POST", f"/api/chats/{segment(id)}/messages", body, idempotency_key=idempotency_key
-        )
 
     def mark_chat_read(self, id: str, *, idempotency_key: str | None = None) -> types.Chat:
         return self.request(
@@ -705,7 +717,7 @@ class Rumbo(Transport):
     def rehearse_workflow(
         self,
         key: str,
-        body: types.RumboRehearsalPlansPlan | None = None,
+        body: types.RehearsalPlan | None = None,
         *,
         idempotency_key: str | None = None,
     ) -> types.Rehearsal:
@@ -715,6 +727,14 @@ class Rumbo(Transport):
             f"/api/workflows/{segment(key)}/rehearsals",
             body,
             idempotency_key=idempotency_key,
+        )
+
+    def rehearse_broadcast(
+        self, body: types.BroadcastToRehearse, *, idempotency_key: str | None = None
+    ) -> types.Rehearsal:
+        "Who would get it, and who would be skipped, if it were sent now."
+        return self.request(
+            "POST", "/api/broadcasts/rehearsals", body, idempotency_key=idempotency_key
         )
 
     def get_rehearsal(self, id: str) -> types.Rehearsal:
@@ -911,6 +931,37 @@ class Rumbo(Transport):
             idempotency_key=idempotency_key,
         )
 
+    def resolve_task(
+        self, id: str, body: types.Resolution, *, idempotency_key: str | None = None
+    ) -> types.TaskDetail:
+        "The task is `applying` for 60 seconds, and can be undone until it is `resolved`."
+        return self.request(
+            "POST", f"/api/tasks/{segment(id)}/resolve", body, idempotency_key=idempotency_key
+        )
+
+    def undo_task(
+        self, id: str, body: types.Acting | None = None, *, idempotency_key: str | None = None
+    ) -> types.TaskDetail:
+        "Back to `pending`, with no trace of the decision."
+        return self.request(
+            "POST", f"/api/tasks/{segment(id)}/undo", body, idempotency_key=idempotency_key
+        )
+
+    def cancel_task(
+        self, id: str, body: types.Cancellation | None = None, *, idempotency_key: str | None = None
+    ) -> types.TaskDetail:
+        return self.request(
+            "POST", f"/api/tasks/{segment(id)}/cancel", body, idempotency_key=idempotency_key
+        )
+
+    def reassign_task(
+        self, id: str, body: types.Reassignment, *, idempotency_key: str | None = None
+    ) -> types.TaskDetail:
+        "Replaces both the role and the member. Set both to null to open the task to anyone."
+        return self.request(
+            "POST", f"/api/tasks/{segment(id)}/reassign", body, idempotency_key=idempotency_key
+        )
+
     def list_tasks(
         self,
         *,
@@ -950,37 +1001,6 @@ class Rumbo(Transport):
 
     def get_task(self, id: str, *, member: str | None = None) -> types.TaskDetail:
         return self.request("GET", f"/api/tasks/{segment(id)}", query={"member": member})
-
-    def resolve_task(
-        self, id: str, body: types.Resolution, *, idempotency_key: str | None = None
-    ) -> types.TaskDetail:
-        "The task is `applying` for 60 seconds, and can be undone until it is `resolved`."
-        return self.request(
-            "POST", f"/api/tasks/{segment(id)}/resolve", body, idempotency_key=idempotency_key
-        )
-
-    def undo_task(
-        self, id: str, body: types.Acting | None = None, *, idempotency_key: str | None = None
-    ) -> types.TaskDetail:
-        "Back to `pending`, with no trace of the decision."
-        return self.request(
-            "POST", f"/api/tasks/{segment(id)}/undo", body, idempotency_key=idempotency_key
-        )
-
-    def cancel_task(
-        self, id: str, body: types.Cancellation | None = None, *, idempotency_key: str | None = None
-    ) -> types.TaskDetail:
-        return self.request(
-            "POST", f"/api/tasks/{segment(id)}/cancel", body, idempotency_key=idempotency_key
-        )
-
-    def reassign_task(
-        self, id: str, body: types.Reassignment, *, idempotency_key: str | None = None
-    ) -> types.TaskDetail:
-        "Replaces both the role and the member. Set both to null to open the task to anyone."
-        return self.request(
-            "POST", f"/api/tasks/{segment(id)}/reassign", body, idempotency_key=idempotency_key
-        )
 
     def list_rules(
         self, *, object: str | None = None, limit: int | None = None

@@ -128,9 +128,21 @@ class BroadcastSummary(TypedDict):
     created_at: str
 
 
+class BroadcastToRehearse(TypedDict):
+    channel: NotRequired[Literal["email", "push", "sms"]]
+    message: NotRequired[dict[str, Any]]
+    audience: Audience
+    data: NotRequired[dict[str, Any]]
+
+
 class Cancellation(TypedDict):
     member: NotRequired[str | None]
     comment: NotRequired[str | None]
+
+
+class ChangedValue(TypedDict):
+    before: Any
+    after: Any
 
 
 class ChatButton(TypedDict):
@@ -138,28 +150,9 @@ class ChatButton(TypedDict):
     title: str
 
 
-class ChatMessage(TypedDict):
-    id: str
-    direction: Literal["in", "out"]
-    kind: str
-    text: str
-    header: str | None
-    footer: str | None
-    buttons: list[ChatButton]
-    template: str | None
-    has_media: bool
-    author: str | None
-    run_id: str | None
-    status: (
-        Literal["pending", "failed", "dead", "skipped", "sent", "delivered", "read", "bounced"]
-        | None
-    )
-    reason: str | None
-    created_at: str
-
-
 class ChatReply(TypedDict):
     text: str
+    member: NotRequired[str | None]
 
 
 class Clock(TypedDict):
@@ -359,6 +352,14 @@ Tag: TypeAlias = str
 
 class ImportOptions(TypedDict):
     mapping: NotRequired[dict[str, str | None]]
+    formats: NotRequired[
+        dict[
+            str,
+            Literal[
+                "text", "boolean", "day_first", "month_first", "decimal_point", "decimal_comma"
+            ],
+        ]
+    ]
     country: NotRequired[str | None]
     tags: NotRequired[list[Tag]]
     unsubscribe: NotRequired[bool]
@@ -616,11 +617,6 @@ class PageBroadcastSummary(TypedDict):
     next: str | None
 
 
-class PageChatMessage(TypedDict):
-    items: list[ChatMessage]
-    next: str | None
-
-
 class PageConnectorType(TypedDict):
     items: list[ConnectorType]
     next: str | None
@@ -681,6 +677,14 @@ class PageStr(TypedDict):
     next: str | None
 
 
+class Parameter(TypedDict):
+    type: NotRequired[Literal["text", "payload", "image", "video", "document"]]
+    parameter_name: NotRequired[str | None]
+    text: NotRequired[str | None]
+    payload: NotRequired[str | None]
+    link: NotRequired[str | None]
+
+
 class PasswordChange(TypedDict):
     current: str
     password: str
@@ -701,7 +705,7 @@ class Permission(TypedDict):
     audited: bool
 
 
-class PlanOutput(TypedDict):
+class Plan(TypedDict):
     name: str
     price: NotRequired[str]
     stripe_price: NotRequired[str | None]
@@ -938,6 +942,7 @@ class RuleForm(TypedDict):
     conditions: NotRequired[list[Any]]
     object: str
     events: NotRequired[list[Literal["insert", "update", "delete"]]]
+    updates: NotRequired[Literal["all", "relevant"]]
     task: dict[str, Any]
     callback: NotRequired[dict[str, Any] | None]
 
@@ -953,6 +958,7 @@ class RunSummary(TypedDict):
     workflow: str
     version: int
     subscriber: str | None
+    subscriber_name: str | None
     status: Literal[
         "running", "waiting", "waiting_for_reply", "paused_error", "completed", "cancelled"
     ]
@@ -1021,6 +1027,12 @@ class Seller(TypedDict):
     email: str
     name: str
     active: bool
+
+
+class SentTemplate(TypedDict):
+    name: str
+    language: dict[str, str]
+    components: list[dict[str, Any]]
 
 
 class SessionMember(TypedDict):
@@ -1248,6 +1260,7 @@ class TaskSummary(TypedDict):
     description: str | None
     object: str | None
     record_id: str | None
+    record_changes: dict[str, ChangedValue] | None
     assigned_role: str | None
     assigned_member: str | None
     priority: int
@@ -1314,7 +1327,7 @@ class TemplateSummary(TypedDict):
 
 class TemplateUse(TypedDict):
     key: str
-    seller_ids: NotRequired[list[int]]
+    sellers: NotRequired[list[str]]
 
 
 class TemplateUsed(TypedDict):
@@ -1460,7 +1473,9 @@ class WhatsAppTemplate(TypedDict):
     name: str
     language: str
     category: str
-    text: str
+    header: str | None
+    body: str
+    footer: str | None
     buttons: list[str]
     parts: list[TemplatePart]
 
@@ -1482,6 +1497,7 @@ class Workflow(TypedDict):
     execution_id: str | None
     updated_at: str
     draft: dict[str, Any]
+    saved_by: Actor
     problems: list[Problem]
 
 
@@ -1528,18 +1544,6 @@ class WorkflowVersion(TypedDict):
     document: dict[str, Any]
 
 
-class RumboEnginePlansPlan(TypedDict):
-    name: str
-    price: NotRequired[str]
-    stripe_price: NotRequired[str | None]
-    is_default: NotRequired[bool]
-    capabilities: NotRequired[list[Literal["email", "push", "sms", "whatsapp", "webhook"]]]
-    features: NotRequired[
-        list[Literal["segments", "imports", "broadcasts", "rehearsals", "own_roles", "audit_log"]]
-    ]
-    limits: NotRequired[Limits]
-
-
 class RumboRecordsSubscriptionRoutesSentTest(TypedDict):
     delivery_id: str
     would_fire: bool
@@ -1578,10 +1582,10 @@ class Assumption(TypedDict):
 
 class Billing(TypedDict):
     plan_key: str | None
-    plan: PlanOutput | None
+    plan: Plan | None
     usage: list[Usage]
     subscription: Subscription | None
-    for_sale: dict[str, PlanOutput]
+    for_sale: dict[str, Plan]
 
 
 class Broadcast(TypedDict):
@@ -1640,6 +1644,33 @@ class Chat(TypedDict):
     can_reply: bool
 
 
+class ChatMessage(TypedDict):
+    id: str
+    direction: Literal["in", "out"]
+    kind: str
+    text: str
+    header: str | None
+    footer: str | None
+    buttons: list[ChatButton]
+    template: SentTemplate | None
+    has_media: bool
+    author: str | None
+    run_id: str | None
+    status: (
+        Literal["pending", "failed", "dead", "skipped", "sent", "delivered", "read", "bounced"]
+        | None
+    )
+    reason: str | None
+    created_at: str
+
+
+class Component(TypedDict):
+    type: Literal["header", "body", "button"]
+    sub_type: NotRequired[Literal["quick_reply", "url"] | None]
+    index: NotRequired[int | None]
+    parameters: NotRequired[list[Parameter]]
+
+
 class Consent(TypedDict):
     opt_outs: list[OptOut]
     suppressions: list[SuppressedAddress]
@@ -1664,6 +1695,7 @@ class DecisionRule(TypedDict):
     events: list[str]
     conditions: list[Any]
     warnings: list[Fault]
+    updates: Literal["all", "relevant"]
     task: dict[str, Any]
     callback: dict[str, Any] | None
 
@@ -1740,6 +1772,7 @@ class Move(TypedDict):
     wake: int
     id: str
     status: Literal["running", "completed", "failed"]
+    error: str | None
     preview: bool
     to_version: int
     steps: dict[str, StepMove]
@@ -1747,7 +1780,7 @@ class Move(TypedDict):
 
 class NamedPlan(TypedDict):
     key: str
-    plan: PlanOutput
+    plan: Plan
 
 
 class NewTask(TypedDict):
@@ -1774,6 +1807,11 @@ class NewTask(TypedDict):
 
 class PageActionDefinition(TypedDict):
     items: list[ActionDefinition]
+    next: str | None
+
+
+class PageChatMessage(TypedDict):
+    items: list[ChatMessage]
     next: str | None
 
 
@@ -1958,6 +1996,7 @@ class Platform(TypedDict):
 
 class ProjectSettings(TypedDict):
     max_delay_days: NotRequired[int]
+    retention_days: NotRequired[int]
     whatsapp_task_template: NotRequired[TaskTemplate | None]
     country: NotRequired[str | None]
     quiet_hours: NotRequired[QuietHours | None]
@@ -1970,6 +2009,7 @@ class Rehearsal(TypedDict):
     id: str
     workflow: str
     version: int | None
+    document: dict[str, Any]
     status: Literal["running", "completed", "failed"]
     error: str | None
     progress: float
@@ -1988,6 +2028,15 @@ class Rehearsal(TypedDict):
     samples: list[SampleMessage]
     assumable: list[OpenQuestion]
     created_at: str
+
+
+class RehearsalPlan(TypedDict):
+    audience: NotRequired[Audience | None]
+    data: NotRequired[dict[str, Any]]
+    version: NotRequired[int | None]
+    assumptions: NotRequired[list[Assumption]]
+    as_new: NotRequired[bool]
+    days: NotRequired[int]
 
 
 class Report(TypedDict):
@@ -2010,6 +2059,7 @@ class RunDetail(TypedDict):
     workflow: str
     version: int
     subscriber: str | None
+    subscriber_name: str | None
     status: Literal[
         "running", "waiting", "waiting_for_reply", "paused_error", "completed", "cancelled"
     ]
@@ -2054,6 +2104,7 @@ class TaskDetail(TypedDict):
     description: str | None
     object: str | None
     record_id: str | None
+    record_changes: dict[str, ChangedValue] | None
     assigned_role: str | None
     assigned_member: str | None
     priority: int
@@ -2106,12 +2157,10 @@ class TestSend(TypedDict):
     connector: NotRequired[str | None]
 
 
-class RumboRehearsalPlansPlan(TypedDict):
-    audience: NotRequired[Audience | None]
-    data: NotRequired[dict[str, Any]]
-    version: NotRequired[int | None]
-    assumptions: NotRequired[list[Assumption]]
-    days: NotRequired[int]
+class ChatTemplate(TypedDict):
+    template_name: str
+    language_code: str
+    components: NotRequired[list[Component]]
 
 
 class Import(TypedDict):

@@ -634,6 +634,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/chats/{id}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Chat Messages
+         * @description Both sides of the chat, newest first.
+         */
+        get: operations["list_chat_messages"];
+        put?: never;
+        /**
+         * Reply In Chat
+         * @description Queues a text to the contact. Workflows go on unless the chat is taken over.
+         */
+        post: operations["reply_in_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/templates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Chat Templates
+         * @description The approved templates of the chat's connector.
+         */
+        get: operations["list_chat_templates"];
+        put?: never;
+        /**
+         * Send Template In Chat
+         * @description Queues an approved template, which needs no open window. Opt-outs hold it back.
+         */
+        post: operations["send_template_in_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/chats": {
         parameters: {
             query?: never;
@@ -665,30 +713,6 @@ export interface paths {
         get: operations["get_chat"];
         put?: never;
         post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/chats/{id}/messages": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Chat Messages
-         * @description Both sides of the chat, newest first.
-         */
-        get: operations["list_chat_messages"];
-        put?: never;
-        /**
-         * Reply In Chat
-         * @description Queues a text to the contact. Workflows go on unless the chat is taken over.
-         */
-        post: operations["reply_in_chat"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1903,6 +1927,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/broadcasts/rehearsals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rehearse Broadcast
+         * @description Who would get it, and who would be skipped, if it were sent now.
+         */
+        post: operations["rehearse_broadcast"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/rehearsals/{id}": {
         parameters: {
             query?: never;
@@ -2341,63 +2385,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/tasks": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Tasks
-         * @description Newest first; in the views of open tasks, by priority before that.
-         *
-         *     The view `resolved` has every closed task, the cancelled and the expired too.
-         */
-        get: operations["list_tasks"];
-        put?: never;
-        /** Create Task */
-        post: operations["create_task"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/task-counts": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Count Tasks */
-        get: operations["count_tasks"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/tasks/{id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Task */
-        get: operations["get_task"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/tasks/{id}/resolve": {
         parameters: {
             query?: never;
@@ -2469,6 +2456,63 @@ export interface paths {
          * @description Replaces both the role and the member. Set both to null to open the task to anyone.
          */
         post: operations["reassign_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tasks
+         * @description Newest first; in the views of open tasks, by priority before that.
+         *
+         *     The view `resolved` has every closed task, the cancelled and the expired too.
+         */
+        get: operations["list_tasks"];
+        put?: never;
+        /** Create Task */
+        post: operations["create_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/task-counts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count Tasks */
+        get: operations["count_tasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Task */
+        get: operations["get_task"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3373,13 +3417,13 @@ export interface components {
             /** Plan Key */
             plan_key: string | null;
             /** @description Null where there are no limits. */
-            plan: components["schemas"]["PlanOutput"] | null;
+            plan: components["schemas"]["Plan"] | null;
             /** Usage */
             usage: components["schemas"]["Usage"][];
             subscription: components["schemas"]["Subscription"] | null;
             /** For Sale */
             for_sale: {
-                [key: string]: components["schemas"]["PlanOutput"];
+                [key: string]: components["schemas"]["Plan"];
             };
         };
         /** BranchResult */
@@ -3596,6 +3640,38 @@ export interface components {
             created_at: string;
         };
         /**
+         * BroadcastToRehearse
+         * @example {
+         *       "audience": {
+         *         "tag": "vip"
+         *       },
+         *       "message": {
+         *         "subject": "20% off",
+         *         "text": "Until Sunday."
+         *       }
+         *     }
+         */
+        BroadcastToRehearse: {
+            /**
+             * Channel
+             * @default email
+             * @enum {string}
+             */
+            channel?: "email" | "push" | "sms";
+            /**
+             * Message
+             * @description The config of `comms.send_email`, `comms.send_push` or `comms.send_sms`.
+             */
+            message?: {
+                [key: string]: unknown;
+            };
+            audience: components["schemas"]["Audience"];
+            /** Data */
+            data?: {
+                [key: string]: unknown;
+            };
+        };
+        /**
          * Cancellation
          * @example {
          *       "comment": "Ordered twice."
@@ -3636,6 +3712,13 @@ export interface components {
              * @default []
              */
             fields?: components["schemas"]["FieldChange"][];
+        };
+        /** ChangedValue */
+        ChangedValue: {
+            /** Before */
+            before: unknown;
+            /** After */
+            after: unknown;
         };
         /** Changes */
         Changes: {
@@ -3727,8 +3810,7 @@ export interface components {
              * @default []
              */
             buttons: components["schemas"]["ChatButton"][];
-            /** Template */
-            template: string | null;
+            template: components["schemas"]["SentTemplate"] | null;
             /**
              * Has Media
              * @default false
@@ -3760,6 +3842,30 @@ export interface components {
         ChatReply: {
             /** Text */
             text: string;
+            /**
+             * Member
+             * @description For a key: the email of the member in whose name it writes.
+             */
+            member?: string | null;
+        };
+        /**
+         * ChatTemplate
+         * @description The fields of `comms.send_template`. Its values are taken as they are, not as Liquid.
+         * @example {
+         *       "language_code": "en_US",
+         *       "template_name": "hello_world"
+         *     }
+         */
+        ChatTemplate: {
+            /** Template Name */
+            template_name: string;
+            /** Language Code */
+            language_code: string;
+            /**
+             * Components
+             * @default []
+             */
+            components?: components["schemas"]["Component"][];
         };
         /** Clock */
         Clock: {
@@ -3780,6 +3886,23 @@ export interface components {
             to?: string | null;
             /** Advance Seconds */
             advance_seconds?: number | null;
+        };
+        /** Component */
+        Component: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "header" | "body" | "button";
+            /** Sub Type */
+            sub_type?: ("quick_reply" | "url") | null;
+            /**
+             * Index
+             * @description The button's position, from 0.
+             */
+            index?: number | null;
+            /** Parameters */
+            parameters?: components["schemas"]["Parameter"][];
         };
         /** Connector */
         Connector: {
@@ -4004,6 +4127,11 @@ export interface components {
              * @description Lists leave them out.
              */
             warnings: components["schemas"]["Fault"][];
+            /**
+             * Updates
+             * @enum {string}
+             */
+            updates: "all" | "relevant";
             /** Task */
             task: {
                 [key: string]: unknown;
@@ -4401,7 +4529,7 @@ export interface components {
         };
         /**
          * Finding
-         * @description One condition that was tried.
+         * @description One condition that was tried, or one message that was lost.
          */
         Finding: {
             /** Held */
@@ -4557,6 +4685,13 @@ export interface components {
              */
             mapping?: {
                 [key: string]: string | null;
+            };
+            /**
+             * Formats
+             * @description By heading, how an attribute's values are written. By default, the one way that fits all.
+             */
+            formats?: {
+                [key: string]: "text" | "boolean" | "day_first" | "month_first" | "decimal_point" | "decimal_comma";
             };
             /**
              * Country
@@ -5022,6 +5157,8 @@ export interface components {
              * @enum {string}
              */
             status: "running" | "completed" | "failed";
+            /** Error */
+            error: string | null;
             /** Preview */
             preview: boolean;
             /** To Version */
@@ -5038,7 +5175,7 @@ export interface components {
         NamedPlan: {
             /** Key */
             key: string;
-            plan: components["schemas"]["PlanOutput"];
+            plan: components["schemas"]["Plan"];
         };
         /**
          * NamedProfile
@@ -5215,7 +5352,7 @@ export interface components {
              */
             options?: components["schemas"]["Option"][];
             /**
-             * Require Comment
+             * Every option needs a comment
              * @default false
              */
             require_comment?: boolean;
@@ -5226,11 +5363,11 @@ export interface components {
              * @enum {integer}
              */
             priority?: 0 | 1 | 2;
-            /** Due In Minutes */
+            /** Due in */
             due_in_minutes?: number | null;
             /**
-             * Escalate After Minutes
-             * @description This long after the due date it escalates, or expires if it names nobody to escalate to.
+             * Time after the due date
+             * @description Then it escalates, or expires if it names nobody to escalate to.
              */
             escalate_after_minutes?: number | null;
             /** Escalate To Role */
@@ -5890,6 +6027,32 @@ export interface components {
              */
             next: string | null;
         };
+        /** Parameter */
+        Parameter: {
+            /**
+             * Type
+             * @default text
+             * @enum {string}
+             */
+            type?: "text" | "payload" | "image" | "video" | "document";
+            /**
+             * Parameter Name
+             * @description For a template whose variables have names instead of numbers.
+             */
+            parameter_name?: string | null;
+            /** Text */
+            text?: string | null;
+            /**
+             * Payload
+             * @description What `reply.button_id` will be when this quick reply is tapped.
+             */
+            payload?: string | null;
+            /**
+             * Link
+             * @description The address of the image, video or document.
+             */
+            link?: string | null;
+        };
         /**
          * PasswordChange
          * @example {
@@ -5995,7 +6158,7 @@ export interface components {
          *       "name": "Free"
          *     }
          */
-        PlanOutput: {
+        Plan: {
             /** Name */
             name: string;
             /**
@@ -6351,6 +6514,12 @@ export interface components {
              * @default 30
              */
             max_delay_days?: number;
+            /**
+             * Retention Days
+             * @description Finished runs, messages and events are removed after this long. Live work never is.
+             * @default 180
+             */
+            retention_days?: number;
             /** @description Without one, WhatsApp delivers a task only to members who wrote in the last 24 hours. */
             whatsapp_task_template?: components["schemas"]["TaskTemplate"] | null;
             /**
@@ -6650,6 +6819,13 @@ export interface components {
              */
             version: number | null;
             /**
+             * Document
+             * @description What was rehearsed. The draft may have changed since.
+             */
+            document: {
+                [key: string]: unknown;
+            };
+            /**
              * Status
              * @enum {string}
              */
@@ -6704,6 +6880,44 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /**
+         * RehearsalPlan
+         * @example {
+         *       "audience": {
+         *         "tag": "vip"
+         *       }
+         *     }
+         */
+        RehearsalPlan: {
+            /** @description With none, there is one run about nobody. */
+            audience?: components["schemas"]["Audience"] | null;
+            /**
+             * Data
+             * @description The runs read it as `trigger.data`.
+             */
+            data?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Version
+             * @description By default, the draft.
+             */
+            version?: number | null;
+            /** Assumptions */
+            assumptions?: components["schemas"]["Assumption"][];
+            /**
+             * As New
+             * @description Pass over the re-entry rule, to try a change on people who have been through already.
+             * @default false
+             */
+            as_new?: boolean;
+            /**
+             * Days
+             * @description How far ahead to look.
+             * @default 366
+             */
+            days?: number;
         };
         /** Report */
         Report: {
@@ -6885,6 +7099,13 @@ export interface components {
              */
             events?: ("insert" | "update" | "delete")[];
             /**
+             * Updates
+             * @description An update asks again only if it changes a field that the rule reads, unless `all`.
+             * @default relevant
+             * @enum {string}
+             */
+            updates?: "all" | "relevant";
+            /**
              * Task
              * @description The config of `task.create`.
              */
@@ -6930,6 +7151,8 @@ export interface components {
             version: number;
             /** Subscriber */
             subscriber: string | null;
+            /** Subscriber Name */
+            subscriber_name: string | null;
             /**
              * Status
              * @enum {string}
@@ -6990,6 +7213,8 @@ export interface components {
             version: number;
             /** Subscriber */
             subscriber: string | null;
+            /** Subscriber Name */
+            subscriber_name: string | null;
             /**
              * Status
              * @enum {string}
@@ -7210,6 +7435,23 @@ export interface components {
             name: string;
             /** Active */
             active: boolean;
+        };
+        /** SentTemplate */
+        SentTemplate: {
+            /** Name */
+            name: string;
+            /** Language */
+            language: {
+                [key: string]: string;
+            };
+            /**
+             * Components
+             * @description As WhatsApp was given them.
+             * @default []
+             */
+            components: {
+                [key: string]: unknown;
+            }[];
         };
         /** Session */
         Session: {
@@ -7786,6 +8028,13 @@ export interface components {
             object: string | null;
             /** Record Id */
             record_id: string | null;
+            /**
+             * Record Changes
+             * @description The fields that the question prints and that have changed; once decided, as of then.
+             */
+            record_changes: {
+                [key: string]: components["schemas"]["ChangedValue"];
+            } | null;
             /** Assigned Role */
             assigned_role: string | null;
             /** Assigned Member */
@@ -7914,6 +8163,13 @@ export interface components {
             object: string | null;
             /** Record Id */
             record_id: string | null;
+            /**
+             * Record Changes
+             * @description The fields that the question prints and that have changed; once decided, as of then.
+             */
+            record_changes: {
+                [key: string]: components["schemas"]["ChangedValue"];
+            } | null;
             /** Assigned Role */
             assigned_role: string | null;
             /** Assigned Member */
@@ -8126,9 +8382,8 @@ export interface components {
          * TemplateUse
          * @example {
          *       "key": "leads",
-         *       "seller_ids": [
-         *         5,
-         *         8
+         *       "sellers": [
+         *         "ana@example.com"
          *       ]
          *     }
          */
@@ -8136,10 +8391,10 @@ export interface components {
             /** Key */
             key: string;
             /**
-             * Seller Ids
-             * @description The members who take turns, where it assigns sellers.
+             * Sellers
+             * @description The emails of the members who take turns, where it assigns sellers.
              */
-            seller_ids?: number[];
+            sellers?: string[];
         };
         /** TemplateUsed */
         TemplateUsed: {
@@ -8526,8 +8781,15 @@ export interface components {
             language: string;
             /** Category */
             category: string;
-            /** Text */
-            text: string;
+            /** Header */
+            header: string | null;
+            /**
+             * Body
+             * @default
+             */
+            body: string;
+            /** Footer */
+            footer: string | null;
             /** Buttons */
             buttons: string[];
             /** Parts */
@@ -8535,6 +8797,7 @@ export interface components {
         };
         /** Why */
         Why: {
+            /** @description Its findings name the messages of the latest run that did not reach them. */
             summary: components["schemas"]["Line"];
             /**
              * Runs
@@ -8583,6 +8846,8 @@ export interface components {
             draft: {
                 [key: string]: unknown;
             };
+            /** @description Who last saved the draft. */
+            saved_by: components["schemas"]["Actor"];
             /** Problems */
             problems: components["schemas"]["Problem"][];
         };
@@ -8700,65 +8965,6 @@ export interface components {
                 [key: string]: unknown;
             };
         };
-        /**
-         * Plan
-         * @example {
-         *       "capabilities": [
-         *         "email"
-         *       ],
-         *       "is_default": true,
-         *       "limits": {
-         *         "members": 2
-         *       },
-         *       "name": "Free"
-         *     }
-         */
-        RumboEnginePlansPlan: {
-            /** Name */
-            name: string;
-            /**
-             * Price
-             * @description As customers should read it, such as €49 a month.
-             * @default
-             */
-            price?: string;
-            /**
-             * Stripe Price
-             * @description The id of the Stripe price that buys this plan.
-             */
-            stripe_price?: string | null;
-            /**
-             * Is Default
-             * @description New projects get it, and those whose subscription ends.
-             * @default false
-             */
-            is_default?: boolean;
-            /**
-             * Capabilities
-             * @description The channels that it may send on.
-             * @default [
-             *       "email",
-             *       "push",
-             *       "sms",
-             *       "whatsapp",
-             *       "webhook"
-             *     ]
-             */
-            capabilities?: ("email" | "push" | "sms" | "whatsapp" | "webhook")[];
-            /**
-             * Features
-             * @default [
-             *       "segments",
-             *       "imports",
-             *       "broadcasts",
-             *       "rehearsals",
-             *       "own_roles",
-             *       "audit_log"
-             *     ]
-             */
-            features?: ("segments" | "imports" | "broadcasts" | "rehearsals" | "own_roles" | "audit_log")[];
-            limits?: components["schemas"]["Limits"];
-        };
         /** SentTest */
         RumboRecordsSubscriptionRoutesSentTest: {
             /**
@@ -8773,38 +8979,6 @@ export interface components {
             would_fire: boolean;
             /** Reason */
             reason: string | null;
-        };
-        /**
-         * Plan
-         * @example {
-         *       "audience": {
-         *         "tag": "vip"
-         *       }
-         *     }
-         */
-        RumboRehearsalPlansPlan: {
-            /** @description With none, there is one run about nobody. */
-            audience?: components["schemas"]["Audience"] | null;
-            /**
-             * Data
-             * @description The runs read it as `trigger.data`.
-             */
-            data?: {
-                [key: string]: unknown;
-            };
-            /**
-             * Version
-             * @description By default, the draft.
-             */
-            version?: number | null;
-            /** Assumptions */
-            assumptions?: components["schemas"]["Assumption"][];
-            /**
-             * Days
-             * @description How far ahead to look.
-             * @default 366
-             */
-            days?: number;
         };
         /** SentTest */
         RumboTemplatesPreviewRoutesSentTest: {
@@ -8840,16 +9014,29 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "token": "…",
+                     *           "platform": "…",
+                     *           "kind": "…",
+                     *           "registered_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageRegisteredDevice"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -8857,7 +9044,12 @@ export interface operations {
     add_device: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+                /** @description With a public key, for a known subscriber: a JWT that your server signs. */
+                "X-Subscriber-Token"?: string;
+            };
             path: {
                 external_id: string;
             };
@@ -8875,16 +9067,24 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "token": "…",
+                     *       "platform": "…",
+                     *       "kind": "…",
+                     *       "registered_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["RegisteredDevice"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -8892,7 +9092,10 @@ export interface operations {
     remove_device: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description With a public key, for a known subscriber: a JWT that your server signs. */
+                "X-Subscriber-Token"?: string;
+            };
             path: {
                 external_id: string;
                 token: string;
@@ -8908,13 +9111,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -8939,16 +9142,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "name": "…",
+                     *           "subscriber": "cust-41",
+                     *           "data": {},
+                     *           "occurred_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageRecordedEvent"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -8956,7 +9173,12 @@ export interface operations {
     report_event: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+                /** @description With a public key, for a known subscriber: a JWT that your server signs. */
+                "X-Subscriber-Token"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8972,16 +9194,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "count": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Accepted"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -8989,7 +9216,12 @@ export interface operations {
     report_event_batch: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+                /** @description With a public key, for a known subscriber: a JWT that your server signs. */
+                "X-Subscriber-Token"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9005,16 +9237,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "count": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Accepted"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9041,16 +9278,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "external_id": "cust-41",
+                     *           "email": "ana@example.com",
+                     *           "phone": "+50255550142",
+                     *           "name": null,
+                     *           "timezone": "America/Guatemala",
+                     *           "locale": "es",
+                     *           "tags": [
+                     *             "vip"
+                     *           ],
+                     *           "attributes": {},
+                     *           "anonymous": false,
+                     *           "created_at": "2027-01-04T15:00:00Z",
+                     *           "updated_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageSubscriber"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9058,7 +9317,10 @@ export interface operations {
     save_subscriber_batch: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9074,16 +9336,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "count": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Accepted"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9105,16 +9372,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "external_id": "cust-41",
+                     *       "email": "ana@example.com",
+                     *       "phone": "+50255550142",
+                     *       "name": null,
+                     *       "timezone": "America/Guatemala",
+                     *       "locale": "es",
+                     *       "tags": [
+                     *         "vip"
+                     *       ],
+                     *       "attributes": {},
+                     *       "anonymous": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "updated_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Subscriber"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9122,7 +9406,10 @@ export interface operations {
     save_subscriber: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description With a public key, for a known subscriber: a JWT that your server signs. */
+                "X-Subscriber-Token"?: string;
+            };
             path: {
                 external_id: string;
             };
@@ -9140,16 +9427,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "external_id": "cust-41",
+                     *       "email": "ana@example.com",
+                     *       "phone": "+50255550142",
+                     *       "name": null,
+                     *       "timezone": "America/Guatemala",
+                     *       "locale": "es",
+                     *       "tags": [
+                     *         "vip"
+                     *       ],
+                     *       "attributes": {},
+                     *       "anonymous": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "updated_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Subscriber"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9172,13 +9476,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9186,7 +9490,12 @@ export interface operations {
     change_tags: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+                /** @description With a public key, for a known subscriber: a JWT that your server signs. */
+                "X-Subscriber-Token"?: string;
+            };
             path: {
                 external_id: string;
             };
@@ -9204,16 +9513,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "external_id": "cust-41",
+                     *       "email": "ana@example.com",
+                     *       "phone": "+50255550142",
+                     *       "name": null,
+                     *       "timezone": "America/Guatemala",
+                     *       "locale": "es",
+                     *       "tags": [
+                     *         "vip"
+                     *       ],
+                     *       "attributes": {},
+                     *       "anonymous": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "updated_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Subscriber"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9233,16 +9559,36 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "plan": {
+                     *             "capabilities": [
+                     *               "email"
+                     *             ],
+                     *             "is_default": true,
+                     *             "limits": {
+                     *               "members": 2
+                     *             },
+                     *             "name": "Free"
+                     *           }
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageNamedPlan"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9258,7 +9604,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["RumboEnginePlansPlan"];
+                "application/json": components["schemas"]["Plan"];
             };
         };
         responses: {
@@ -9268,16 +9614,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "plan": {
+                     *         "capabilities": [
+                     *           "email"
+                     *         ],
+                     *         "is_default": true,
+                     *         "limits": {
+                     *           "members": 2
+                     *         },
+                     *         "name": "Free"
+                     *       }
+                     *     }
+                     */
                     "application/json": components["schemas"]["NamedPlan"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9300,13 +9661,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9329,16 +9690,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "6f1c2a9e-3b7d-4c58-9a10-5e2f8d4b7c63",
+                     *           "name": "…",
+                     *           "is_test": false,
+                     *           "plan_key": null,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageCustomer"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9365,13 +9740,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9391,16 +9766,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "plan_key": null,
+                     *       "plan": null,
+                     *       "usage": [
+                     *         {
+                     *           "measure": "subscribers",
+                     *           "used": 1,
+                     *           "limit": null
+                     *         }
+                     *       ],
+                     *       "subscription": null,
+                     *       "for_sale": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Billing"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9408,7 +9798,10 @@ export interface operations {
     start_checkout: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9424,16 +9817,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "url": "…"
+                     *     }
+                     */
                     "application/json": components["schemas"]["StripePage"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9441,7 +9839,10 @@ export interface operations {
     open_billing_portal: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9453,16 +9854,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "url": "…"
+                     *     }
+                     */
                     "application/json": components["schemas"]["StripePage"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9470,7 +9876,10 @@ export interface operations {
     send_message: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9486,16 +9895,22 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "execution_id": "1042",
+                     *       "count": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Queued"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9503,7 +9918,10 @@ export interface operations {
     send_message_batch: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9519,16 +9937,22 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "execution_id": "1042",
+                     *       "count": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Queued"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9536,7 +9960,10 @@ export interface operations {
     preview_message: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9552,16 +9979,24 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "message": {},
+                     *       "missing": [
+                     *         "…"
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["PreviewedMessage"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9584,16 +10019,36 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "name": "…",
+                     *           "channel": "email",
+                     *           "status": "draft",
+                     *           "send_at": null,
+                     *           "in_each_zone": false,
+                     *           "starts_at": null,
+                     *           "execution_id": null,
+                     *           "people": 0,
+                     *           "error": null,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageBroadcastSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9601,7 +10056,10 @@ export interface operations {
     create_broadcast: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9617,16 +10075,43 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "name": "…",
+                     *       "channel": "email",
+                     *       "status": "draft",
+                     *       "send_at": null,
+                     *       "in_each_zone": false,
+                     *       "starts_at": null,
+                     *       "execution_id": null,
+                     *       "people": 0,
+                     *       "error": null,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "audience": {},
+                     *       "message": {},
+                     *       "data": {},
+                     *       "deliveries": {},
+                     *       "clicked": 1,
+                     *       "unsubscribed": 1,
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Broadcast"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9634,7 +10119,10 @@ export interface operations {
     check_broadcast: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9650,16 +10138,27 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "starts_at": "2027-01-04T15:00:00Z",
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["BroadcastCheck"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9681,16 +10180,43 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "name": "…",
+                     *       "channel": "email",
+                     *       "status": "draft",
+                     *       "send_at": null,
+                     *       "in_each_zone": false,
+                     *       "starts_at": null,
+                     *       "execution_id": null,
+                     *       "people": 0,
+                     *       "error": null,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "audience": {},
+                     *       "message": {},
+                     *       "data": {},
+                     *       "deliveries": {},
+                     *       "clicked": 1,
+                     *       "unsubscribed": 1,
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Broadcast"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9716,16 +10242,43 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "name": "…",
+                     *       "channel": "email",
+                     *       "status": "draft",
+                     *       "send_at": null,
+                     *       "in_each_zone": false,
+                     *       "starts_at": null,
+                     *       "execution_id": null,
+                     *       "people": 0,
+                     *       "error": null,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "audience": {},
+                     *       "message": {},
+                     *       "data": {},
+                     *       "deliveries": {},
+                     *       "clicked": 1,
+                     *       "unsubscribed": 1,
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Broadcast"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9748,13 +10301,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9762,7 +10315,10 @@ export interface operations {
     cancel_broadcast: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -9776,16 +10332,43 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "name": "…",
+                     *       "channel": "email",
+                     *       "status": "draft",
+                     *       "send_at": null,
+                     *       "in_each_zone": false,
+                     *       "starts_at": null,
+                     *       "execution_id": null,
+                     *       "people": 0,
+                     *       "error": null,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "audience": {},
+                     *       "message": {},
+                     *       "data": {},
+                     *       "deliveries": {},
+                     *       "clicked": 1,
+                     *       "unsubscribed": 1,
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Broadcast"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9807,16 +10390,46 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "opt_outs": [
+                     *         {
+                     *           "channel": "email",
+                     *           "topic": null
+                     *         }
+                     *       ],
+                     *       "suppressions": [
+                     *         {
+                     *           "id": "1042",
+                     *           "channel": "email",
+                     *           "address": "ana@example.com",
+                     *           "reason": "bounce",
+                     *           "detail": null,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "changes": [
+                     *         {
+                     *           "channel": "email",
+                     *           "topic": null,
+                     *           "subscribed": false,
+                     *           "source": "…",
+                     *           "actor": "…",
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Consent"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9842,16 +10455,46 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "opt_outs": [
+                     *         {
+                     *           "channel": "email",
+                     *           "topic": null
+                     *         }
+                     *       ],
+                     *       "suppressions": [
+                     *         {
+                     *           "id": "1042",
+                     *           "channel": "email",
+                     *           "address": "ana@example.com",
+                     *           "reason": "bounce",
+                     *           "detail": null,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "changes": [
+                     *         {
+                     *           "channel": "email",
+                     *           "topic": null,
+                     *           "subscribed": false,
+                     *           "source": "…",
+                     *           "actor": "…",
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Consent"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9876,16 +10519,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "channel": "email",
+                     *           "address": "ana@example.com",
+                     *           "reason": "bounce",
+                     *           "detail": null,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageSuppressedAddress"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9893,7 +10551,10 @@ export interface operations {
     suppress_address: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9909,16 +10570,26 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "channel": "email",
+                     *       "address": "ana@example.com",
+                     *       "reason": "bounce",
+                     *       "detail": null,
+                     *       "created_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["SuppressedAddress"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9941,13 +10612,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -9970,16 +10641,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…",
+                     *           "description": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageTopic"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10005,16 +10688,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "description": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Topic"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10037,13 +10727,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10069,16 +10759,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "kind": "event",
+                     *           "source_id": "1042",
+                     *           "at": "2027-01-04T15:00:00Z",
+                     *           "title": null,
+                     *           "channel": "email",
+                     *           "status": null,
+                     *           "data": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageHistoryEntry"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10100,16 +10806,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "since": "2027-01-04T15:00:00Z",
+                     *       "days": {},
+                     *       "channels": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["DeliveryTotals"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10129,16 +10842,29 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "workflow": "welcome",
+                     *           "name": null,
+                     *           "in_progress": 1,
+                     *           "stuck": 1
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageWorkflowTotals"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10162,78 +10888,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
-                };
-            };
-        };
-    };
-    list_chats: {
-        parameters: {
-            query?: {
-                assignee?: string | null;
-                subscriber?: string | null;
-                limit?: number;
-                cursor?: string | null;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["PageChat"];
-                };
-            };
-            /** @description A refusal, as application/problem+json. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
-                };
-            };
-        };
-    };
-    get_chat: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Chat"];
-                };
-            };
-            /** @description A refusal, as application/problem+json. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10258,16 +10919,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "direction": "in",
+                     *           "kind": "…",
+                     *           "text": "…",
+                     *           "header": null,
+                     *           "footer": null,
+                     *           "buttons": [],
+                     *           "template": null,
+                     *           "has_media": false,
+                     *           "author": null,
+                     *           "run_id": null,
+                     *           "status": null,
+                     *           "reason": null,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageChatMessage"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10275,7 +10959,10 @@ export interface operations {
     reply_in_chat: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -10293,16 +10980,250 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "subscriber": "cust-41",
+                     *       "name": null,
+                     *       "address": "ana@example.com",
+                     *       "channel": "email",
+                     *       "simulated": false,
+                     *       "assignee": null,
+                     *       "taken_by": null,
+                     *       "unread": 1,
+                     *       "last_kind": "…",
+                     *       "last_text": "…",
+                     *       "last_at": "2027-01-04T15:00:00Z",
+                     *       "can_reply": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["Chat"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_chat_templates: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "name": "…",
+                     *           "language": "…",
+                     *           "category": "…",
+                     *           "header": null,
+                     *           "body": "",
+                     *           "footer": null,
+                     *           "buttons": [
+                     *             "…"
+                     *           ],
+                     *           "parts": [
+                     *             {
+                     *               "type": "header",
+                     *               "sub_type": null,
+                     *               "index": null,
+                     *               "parameter_type": "text",
+                     *               "variables": []
+                     *             }
+                     *           ]
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
+                    "application/json": components["schemas"]["PageWhatsAppTemplate"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    send_template_in_chat: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatTemplate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "subscriber": "cust-41",
+                     *       "name": null,
+                     *       "address": "ana@example.com",
+                     *       "channel": "email",
+                     *       "simulated": false,
+                     *       "assignee": null,
+                     *       "taken_by": null,
+                     *       "unread": 1,
+                     *       "last_kind": "…",
+                     *       "last_text": "…",
+                     *       "last_at": "2027-01-04T15:00:00Z",
+                     *       "can_reply": false
+                     *     }
+                     */
+                    "application/json": components["schemas"]["Chat"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_chats: {
+        parameters: {
+            query?: {
+                assignee?: string | null;
+                subscriber?: string | null;
+                limit?: number;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "subscriber": "cust-41",
+                     *           "name": null,
+                     *           "address": "ana@example.com",
+                     *           "channel": "email",
+                     *           "simulated": false,
+                     *           "assignee": null,
+                     *           "taken_by": null,
+                     *           "unread": 1,
+                     *           "last_kind": "…",
+                     *           "last_text": "…",
+                     *           "last_at": "2027-01-04T15:00:00Z",
+                     *           "can_reply": false
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
+                    "application/json": components["schemas"]["PageChat"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "subscriber": "cust-41",
+                     *       "name": null,
+                     *       "address": "ana@example.com",
+                     *       "channel": "email",
+                     *       "simulated": false,
+                     *       "assignee": null,
+                     *       "taken_by": null,
+                     *       "unread": 1,
+                     *       "last_kind": "…",
+                     *       "last_text": "…",
+                     *       "last_at": "2027-01-04T15:00:00Z",
+                     *       "can_reply": false
+                     *     }
+                     */
+                    "application/json": components["schemas"]["Chat"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10310,7 +11231,10 @@ export interface operations {
     mark_chat_read: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -10324,16 +11248,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "subscriber": "cust-41",
+                     *       "name": null,
+                     *       "address": "ana@example.com",
+                     *       "channel": "email",
+                     *       "simulated": false,
+                     *       "assignee": null,
+                     *       "taken_by": null,
+                     *       "unread": 1,
+                     *       "last_kind": "…",
+                     *       "last_text": "…",
+                     *       "last_at": "2027-01-04T15:00:00Z",
+                     *       "can_reply": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["Chat"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10341,7 +11282,10 @@ export interface operations {
     take_over_chat: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -10355,16 +11299,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "subscriber": "cust-41",
+                     *       "name": null,
+                     *       "address": "ana@example.com",
+                     *       "channel": "email",
+                     *       "simulated": false,
+                     *       "assignee": null,
+                     *       "taken_by": null,
+                     *       "unread": 1,
+                     *       "last_kind": "…",
+                     *       "last_text": "…",
+                     *       "last_at": "2027-01-04T15:00:00Z",
+                     *       "can_reply": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["Chat"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10372,7 +11333,10 @@ export interface operations {
     hand_back_chat: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -10386,16 +11350,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "subscriber": "cust-41",
+                     *       "name": null,
+                     *       "address": "ana@example.com",
+                     *       "channel": "email",
+                     *       "simulated": false,
+                     *       "assignee": null,
+                     *       "taken_by": null,
+                     *       "unread": 1,
+                     *       "last_kind": "…",
+                     *       "last_text": "…",
+                     *       "last_at": "2027-01-04T15:00:00Z",
+                     *       "can_reply": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["Chat"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10403,7 +11384,10 @@ export interface operations {
     simulate_message: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -10419,16 +11403,17 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /** @example null */
                     "application/json": unknown;
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10450,16 +11435,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "chat": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["SimulatedChat"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10481,16 +11471,43 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "name": "…",
+                     *           "language": "…",
+                     *           "category": "…",
+                     *           "header": null,
+                     *           "body": "",
+                     *           "footer": null,
+                     *           "buttons": [
+                     *             "…"
+                     *           ],
+                     *           "parts": [
+                     *             {
+                     *               "type": "header",
+                     *               "sub_type": null,
+                     *               "index": null,
+                     *               "parameter_type": "text",
+                     *               "variables": []
+                     *             }
+                     *           ]
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageWhatsAppTemplate"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10514,16 +11531,37 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "subscriber": "cust-41",
+                     *           "name": null,
+                     *           "phone": "+50255550142",
+                     *           "is_lead": false,
+                     *           "group": null,
+                     *           "seller": {
+                     *             "id": 1,
+                     *             "email": "ana@example.com",
+                     *             "name": "…",
+                     *             "active": false
+                     *           },
+                     *           "seller_is_own": false
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageCrmStanding"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10545,16 +11583,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "subscriber": "cust-41",
+                     *       "name": null,
+                     *       "phone": "+50255550142",
+                     *       "is_lead": false,
+                     *       "group": null,
+                     *       "seller": {
+                     *         "id": 1,
+                     *         "email": "ana@example.com",
+                     *         "name": "…",
+                     *         "active": false
+                     *       },
+                     *       "seller_is_own": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["CrmStanding"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10580,16 +11634,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "subscriber": "cust-41",
+                     *       "name": null,
+                     *       "phone": "+50255550142",
+                     *       "is_lead": false,
+                     *       "group": null,
+                     *       "seller": {
+                     *         "id": 1,
+                     *         "email": "ana@example.com",
+                     *         "name": "…",
+                     *         "active": false
+                     *       },
+                     *       "seller_is_own": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["CrmStanding"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10612,16 +11682,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…",
+                     *           "seller": {
+                     *             "id": 1,
+                     *             "email": "ana@example.com",
+                     *             "name": "…",
+                     *             "active": false
+                     *           }
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageGroup"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10647,16 +11734,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "seller": {
+                     *         "id": 1,
+                     *         "email": "ana@example.com",
+                     *         "name": "…",
+                     *         "active": false
+                     *       }
+                     *     }
+                     */
                     "application/json": components["schemas"]["Group"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10680,16 +11779,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "level": "group",
+                     *           "subscriber": "cust-41",
+                     *           "group": null,
+                     *           "seller": {
+                     *             "id": 1,
+                     *             "email": "ana@example.com",
+                     *             "name": "…",
+                     *             "active": false
+                     *           },
+                     *           "previous_seller": null,
+                     *           "actor": {},
+                     *           "run_id": null,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PagePastAssignment"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10697,7 +11819,10 @@ export interface operations {
     test_connector: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -10715,16 +11840,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "result": "sent",
+                     *       "reason": null,
+                     *       "response": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Verdict"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10744,16 +11876,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "type": "…",
+                     *           "label": "…",
+                     *           "channel": "email",
+                     *           "description": "…",
+                     *           "config_schema": {}
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageConnectorType"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10776,16 +11922,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "type": "…",
+                     *           "channel": "email",
+                     *           "config": {},
+                     *           "status": "ok",
+                     *           "error": null,
+                     *           "held_until": null,
+                     *           "inbound_url": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageConnector"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10807,16 +11970,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "type": "…",
+                     *       "channel": "email",
+                     *       "config": {},
+                     *       "status": "ok",
+                     *       "error": null,
+                     *       "held_until": null,
+                     *       "inbound_url": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Connector"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10842,16 +12017,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "type": "…",
+                     *       "channel": "email",
+                     *       "config": {},
+                     *       "status": "ok",
+                     *       "error": null,
+                     *       "held_until": null,
+                     *       "inbound_url": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Connector"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10874,13 +12061,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10913,16 +12100,44 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "channel": "email",
+                     *           "connector": null,
+                     *           "captured": false,
+                     *           "subscriber": "cust-41",
+                     *           "address": "ana@example.com",
+                     *           "workflow": "welcome",
+                     *           "execution_id": null,
+                     *           "run_id": null,
+                     *           "status": "pending",
+                     *           "attempts": 1,
+                     *           "reason": null,
+                     *           "next_attempt_at": null,
+                     *           "may_have_repeated": false,
+                     *           "response_code": null,
+                     *           "response": null,
+                     *           "created_at": "2027-01-04T15:00:00Z",
+                     *           "finished_at": null,
+                     *           "preview": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageDeliverySummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10930,7 +12145,10 @@ export interface operations {
     retry_all_failures: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -10946,16 +12164,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "count": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Accepted"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10977,16 +12200,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "channel": "email",
+                     *       "connector": null,
+                     *       "captured": false,
+                     *       "subscriber": "cust-41",
+                     *       "address": "ana@example.com",
+                     *       "workflow": "welcome",
+                     *       "execution_id": null,
+                     *       "run_id": null,
+                     *       "status": "pending",
+                     *       "attempts": 1,
+                     *       "reason": null,
+                     *       "next_attempt_at": null,
+                     *       "may_have_repeated": false,
+                     *       "response_code": null,
+                     *       "response": null,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "finished_at": null,
+                     *       "preview": null,
+                     *       "message": null,
+                     *       "template": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["DeliveryDetail"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -10994,7 +12242,10 @@ export interface operations {
     retry_delivery: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -11008,16 +12259,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "channel": "email",
+                     *       "connector": null,
+                     *       "captured": false,
+                     *       "subscriber": "cust-41",
+                     *       "address": "ana@example.com",
+                     *       "workflow": "welcome",
+                     *       "execution_id": null,
+                     *       "run_id": null,
+                     *       "status": "pending",
+                     *       "attempts": 1,
+                     *       "reason": null,
+                     *       "next_attempt_at": null,
+                     *       "may_have_repeated": false,
+                     *       "response_code": null,
+                     *       "response": null,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "finished_at": null,
+                     *       "preview": null,
+                     *       "message": null,
+                     *       "template": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["DeliveryDetail"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11037,16 +12313,22 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "plan": {},
+                     *       "platform": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["PlatformSchemas"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11066,16 +12348,22 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "name": "Acme Messaging",
+                     *       "open_sign_up": true
+                     *     }
+                     */
                     "application/json": components["schemas"]["Platform"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11099,16 +12387,22 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "name": "Acme Messaging",
+                     *       "open_sign_up": true
+                     *     }
+                     */
                     "application/json": components["schemas"]["Platform"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11128,16 +12422,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "available": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["Support"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11145,7 +12444,10 @@ export interface operations {
     ask_for_support: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -11162,13 +12464,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11176,7 +12478,10 @@ export interface operations {
     merge_subscriber: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 external_id: string;
             };
@@ -11194,16 +12499,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "external_id": "cust-41",
+                     *       "email": "ana@example.com",
+                     *       "phone": "+50255550142",
+                     *       "name": null,
+                     *       "timezone": "America/Guatemala",
+                     *       "locale": "es",
+                     *       "tags": [
+                     *         "vip"
+                     *       ],
+                     *       "attributes": {},
+                     *       "anonymous": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "updated_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Subscriber"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11225,16 +12547,36 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "subscriber": {
+                     *         "external_id": "cust-41",
+                     *         "email": "ana@example.com",
+                     *         "phone": "+50255550142",
+                     *         "name": null,
+                     *         "timezone": "America/Guatemala",
+                     *         "locale": "es",
+                     *         "tags": [
+                     *           "vip"
+                     *         ],
+                     *         "attributes": {},
+                     *         "anonymous": false,
+                     *         "created_at": "2027-01-04T15:00:00Z",
+                     *         "updated_at": "2027-01-04T15:00:00Z"
+                     *       },
+                     *       "held": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["PersonalData"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11254,16 +12596,22 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "created_at": null,
+                     *       "secret": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["SigningSecret"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11271,7 +12619,10 @@ export interface operations {
     rotate_signing_secret: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -11287,16 +12638,22 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "created_at": null,
+                     *       "secret": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["SigningSecret"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11322,7 +12679,7 @@ export interface operations {
                     "text/csv": string;
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -11351,16 +12708,35 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "file_name": "…",
+                     *           "status": "draft",
+                     *           "error": null,
+                     *           "total": 1,
+                     *           "created": 1,
+                     *           "updated": 1,
+                     *           "refused": 1,
+                     *           "opted_out": 1,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageImportSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11368,7 +12744,10 @@ export interface operations {
     upload_import: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -11379,6 +12758,8 @@ export interface operations {
                     file: string;
                     /** @description Corrections, by heading: a field, `attributes.NAME`, or null to leave the column out. */
                     mapping?: string;
+                    /** @description By heading, how an attribute's values are written. By default, the one way that fits all. */
+                    formats?: string;
                     /** @description Where national phone numbers are from. By default, the project's country. */
                     country?: string;
                     /** @description Added to everyone in the file. */
@@ -11401,16 +12782,51 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "file_name": "…",
+                     *       "status": "draft",
+                     *       "error": null,
+                     *       "total": 1,
+                     *       "created": 1,
+                     *       "updated": 1,
+                     *       "refused": 1,
+                     *       "opted_out": 1,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "columns": [
+                     *         "…"
+                     *       ],
+                     *       "options": {
+                     *         "mapping": {
+                     *           "Socio": "external_id"
+                     *         },
+                     *         "tags": [
+                     *           "fair"
+                     *         ]
+                     *       },
+                     *       "warnings": [
+                     *         "…"
+                     *       ],
+                     *       "errors": [
+                     *         {
+                     *           "row": 1,
+                     *           "message": "…"
+                     *         }
+                     *       ],
+                     *       "preview": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Import"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11432,16 +12848,51 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "file_name": "…",
+                     *       "status": "draft",
+                     *       "error": null,
+                     *       "total": 1,
+                     *       "created": 1,
+                     *       "updated": 1,
+                     *       "refused": 1,
+                     *       "opted_out": 1,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "columns": [
+                     *         "…"
+                     *       ],
+                     *       "options": {
+                     *         "mapping": {
+                     *           "Socio": "external_id"
+                     *         },
+                     *         "tags": [
+                     *           "fair"
+                     *         ]
+                     *       },
+                     *       "warnings": [
+                     *         "…"
+                     *       ],
+                     *       "errors": [
+                     *         {
+                     *           "row": 1,
+                     *           "message": "…"
+                     *         }
+                     *       ],
+                     *       "preview": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Import"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11467,16 +12918,51 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "file_name": "…",
+                     *       "status": "draft",
+                     *       "error": null,
+                     *       "total": 1,
+                     *       "created": 1,
+                     *       "updated": 1,
+                     *       "refused": 1,
+                     *       "opted_out": 1,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "columns": [
+                     *         "…"
+                     *       ],
+                     *       "options": {
+                     *         "mapping": {
+                     *           "Socio": "external_id"
+                     *         },
+                     *         "tags": [
+                     *           "fair"
+                     *         ]
+                     *       },
+                     *       "warnings": [
+                     *         "…"
+                     *       ],
+                     *       "errors": [
+                     *         {
+                     *           "row": 1,
+                     *           "message": "…"
+                     *         }
+                     *       ],
+                     *       "preview": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Import"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11484,7 +12970,10 @@ export interface operations {
     start_draft_import: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -11502,16 +12991,51 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "file_name": "…",
+                     *       "status": "draft",
+                     *       "error": null,
+                     *       "total": 1,
+                     *       "created": 1,
+                     *       "updated": 1,
+                     *       "refused": 1,
+                     *       "opted_out": 1,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "columns": [
+                     *         "…"
+                     *       ],
+                     *       "options": {
+                     *         "mapping": {
+                     *           "Socio": "external_id"
+                     *         },
+                     *         "tags": [
+                     *           "fair"
+                     *         ]
+                     *       },
+                     *       "warnings": [
+                     *         "…"
+                     *       ],
+                     *       "errors": [
+                     *         {
+                     *           "row": 1,
+                     *           "message": "…"
+                     *         }
+                     *       ],
+                     *       "preview": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Import"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11519,7 +13043,10 @@ export interface operations {
     stop_import: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -11533,16 +13060,51 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "file_name": "…",
+                     *       "status": "draft",
+                     *       "error": null,
+                     *       "total": 1,
+                     *       "created": 1,
+                     *       "updated": 1,
+                     *       "refused": 1,
+                     *       "opted_out": 1,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "columns": [
+                     *         "…"
+                     *       ],
+                     *       "options": {
+                     *         "mapping": {
+                     *           "Socio": "external_id"
+                     *         },
+                     *         "tags": [
+                     *           "fair"
+                     *         ]
+                     *       },
+                     *       "warnings": [
+                     *         "…"
+                     *       ],
+                     *       "errors": [
+                     *         {
+                     *           "row": 1,
+                     *           "message": "…"
+                     *         }
+                     *       ],
+                     *       "preview": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["Import"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11567,16 +13129,27 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "row": 1,
+                     *           "message": "…"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageRefusedRow"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11600,16 +13173,56 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "goal": null,
+                     *       "totals": {
+                     *         "entered": 0,
+                     *         "sent": 0,
+                     *         "delivered": 0,
+                     *         "clicked": 0,
+                     *         "converted": 0,
+                     *         "unsubscribed": 0
+                     *       },
+                     *       "days": [
+                     *         {
+                     *           "entered": 0,
+                     *           "sent": 0,
+                     *           "delivered": 0,
+                     *           "clicked": 0,
+                     *           "converted": 0,
+                     *           "unsubscribed": 0,
+                     *           "day": "2027-01-04"
+                     *         }
+                     *       ],
+                     *       "splits": [
+                     *         {
+                     *           "step": "greet",
+                     *           "branches": [
+                     *             {
+                     *               "step": "greet",
+                     *               "people": 1,
+                     *               "converted": 1,
+                     *               "rate": 1,
+                     *               "low": 1,
+                     *               "high": 1
+                     *             }
+                     *           ],
+                     *           "leader": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Report"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11633,16 +13246,50 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "summary": {
+                     *         "at": null,
+                     *         "step": "greet",
+                     *         "text": "…",
+                     *         "findings": []
+                     *       },
+                     *       "runs": [
+                     *         {
+                     *           "run_id": "1042",
+                     *           "status": "running",
+                     *           "entered_at": "2027-01-04T15:00:00Z",
+                     *           "lines": [
+                     *             {
+                     *               "at": null,
+                     *               "step": "greet",
+                     *               "text": "…",
+                     *               "findings": []
+                     *             }
+                     *           ],
+                     *           "next": null
+                     *         }
+                     *       ],
+                     *       "refusals": [
+                     *         {
+                     *           "at": null,
+                     *           "step": "greet",
+                     *           "text": "…",
+                     *           "findings": []
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Why"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11667,16 +13314,37 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "at": "2027-01-04T15:00:00Z",
+                     *           "actor": {
+                     *             "type": "key",
+                     *             "id": null,
+                     *             "name": "…"
+                     *           },
+                     *           "action": "…",
+                     *           "area": "…",
+                     *           "target": "…",
+                     *           "details": {},
+                     *           "times": 1
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageAuditEntry"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11696,16 +13364,24 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         "…"
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageStr"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11713,7 +13389,10 @@ export interface operations {
     invite_member: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 email: string;
             };
@@ -11731,16 +13410,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "kind": "invitation",
+                     *       "link": null,
+                     *       "expires_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Invitation"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11760,16 +13446,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "name": "…",
+                     *           "description": "…",
+                     *           "role": "member",
+                     *           "applies_to": "console",
+                     *           "public": false,
+                     *           "routine": false,
+                     *           "audited": false
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PagePermission"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11789,16 +13491,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "name": "…",
+                     *           "description": "…",
+                     *           "permissions": [
+                     *             "…"
+                     *           ],
+                     *           "built_in": false,
+                     *           "members": 1
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageRole"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11824,16 +13542,27 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "name": "…",
+                     *       "description": "…",
+                     *       "permissions": [
+                     *         "…"
+                     *       ],
+                     *       "built_in": false,
+                     *       "members": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Role"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11856,13 +13585,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11887,16 +13616,35 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": 1,
+                     *           "email": "ana@example.com",
+                     *           "name": "…",
+                     *           "phone": "+50255550142",
+                     *           "roles": [
+                     *             "…"
+                     *           ],
+                     *           "active": false,
+                     *           "status": "added",
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageMemberInfo"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11918,16 +13666,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": 1,
+                     *       "email": "ana@example.com",
+                     *       "name": "…",
+                     *       "phone": "+50255550142",
+                     *       "roles": [
+                     *         "…"
+                     *       ],
+                     *       "active": false,
+                     *       "status": "added",
+                     *       "created_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["MemberInfo"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11953,16 +13715,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": 1,
+                     *       "email": "ana@example.com",
+                     *       "name": "…",
+                     *       "phone": "+50255550142",
+                     *       "roles": [
+                     *         "…"
+                     *       ],
+                     *       "active": false,
+                     *       "status": "added",
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "warnings": [
+                     *         "…"
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["SavedMember"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -11985,13 +13764,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12016,16 +13795,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "event_type": "…",
+                     *           "title": "…",
+                     *           "message": "…",
+                     *           "link": null,
+                     *           "is_read": false,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null,
+                     *       "unread": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Notices"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12035,7 +13831,10 @@ export interface operations {
             query?: {
                 member?: string | null;
             };
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -12052,13 +13851,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12081,16 +13880,35 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "name": "…",
+                     *           "kind": "public",
+                     *           "ceiling": "public",
+                     *           "scopes": [
+                     *             "…"
+                     *           ],
+                     *           "hint": "…",
+                     *           "created_at": "2027-01-04T15:00:00Z",
+                     *           "revoked_at": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageApiKey"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12098,7 +13916,10 @@ export interface operations {
     create_key: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -12114,16 +13935,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "name": "…",
+                     *       "kind": "public",
+                     *       "ceiling": "public",
+                     *       "scopes": [
+                     *         "…"
+                     *       ],
+                     *       "hint": "…",
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "revoked_at": null,
+                     *       "key": "welcome"
+                     *     }
+                     */
                     "application/json": components["schemas"]["IssuedKey"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12143,16 +13979,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "name": "…",
+                     *           "description": "…",
+                     *           "role": "member",
+                     *           "applies_to": "console",
+                     *           "public": false,
+                     *           "routine": false,
+                     *           "audited": false
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PagePermission"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12160,7 +14012,10 @@ export interface operations {
     rotate_key: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -12178,16 +14033,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "name": "…",
+                     *       "kind": "public",
+                     *       "ceiling": "public",
+                     *       "scopes": [
+                     *         "…"
+                     *       ],
+                     *       "hint": "…",
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "revoked_at": null,
+                     *       "key": "welcome"
+                     *     }
+                     */
                     "application/json": components["schemas"]["IssuedKey"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12210,13 +14080,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12236,16 +14106,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "6f1c2a9e-3b7d-4c58-9a10-5e2f8d4b7c63",
+                     *       "name": "…",
+                     *       "timezone": "America/Guatemala",
+                     *       "is_test": false,
+                     *       "settings": {
+                     *         "max_delay_days": 30,
+                     *         "retention_days": 180,
+                     *         "whatsapp_task_template": null,
+                     *         "country": null,
+                     *         "quiet_hours": null,
+                     *         "frequency_caps": [
+                     *           {
+                     *             "duration": 1,
+                     *             "unit": "seconds",
+                     *             "channel": "email",
+                     *             "limit": 1
+                     *           }
+                     *         ],
+                     *         "email_tracking": false,
+                     *         "language": "en"
+                     *       }
+                     *     }
+                     */
                     "application/json": components["schemas"]["ProjectInfo"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12269,16 +14164,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "6f1c2a9e-3b7d-4c58-9a10-5e2f8d4b7c63",
+                     *       "name": "…",
+                     *       "timezone": "America/Guatemala",
+                     *       "is_test": false,
+                     *       "settings": {
+                     *         "max_delay_days": 30,
+                     *         "retention_days": 180,
+                     *         "whatsapp_task_template": null,
+                     *         "country": null,
+                     *         "quiet_hours": null,
+                     *         "frequency_caps": [
+                     *           {
+                     *             "duration": 1,
+                     *             "unit": "seconds",
+                     *             "channel": "email",
+                     *             "limit": 1
+                     *           }
+                     *         ],
+                     *         "email_tracking": false,
+                     *         "language": "en"
+                     *       }
+                     *     }
+                     */
                     "application/json": components["schemas"]["ProjectInfo"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12298,16 +14218,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "now": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Clock"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12315,7 +14240,10 @@ export interface operations {
     advance_clock: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -12331,16 +14259,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "now": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Clock"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12360,18 +14293,19 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /** @example {} */
                     "application/json": {
                         [key: string]: unknown;
                     };
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12393,16 +14327,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "url": "…"
+                     *     }
+                     */
                     "application/json": components["schemas"]["InboundAddress"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12410,7 +14349,10 @@ export interface operations {
     renew_inbound_address: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -12424,16 +14366,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "url": "…"
+                     *     }
+                     */
                     "application/json": components["schemas"]["InboundAddress"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12453,16 +14400,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "label": null,
+                     *           "external": false
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageObject"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12484,16 +14443,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "label": null,
+                     *       "external": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["Object"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12519,16 +14485,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "label": null,
+                     *       "external": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["Object"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12554,16 +14527,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "object": "order",
+                     *           "id": "…",
+                     *           "fields": {},
+                     *           "created_at": "2027-01-04T15:00:00Z",
+                     *           "updated_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageListedRecord"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12571,7 +14558,10 @@ export interface operations {
     save_record_batch: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 object: string;
             };
@@ -12589,16 +14579,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "count": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["Accepted"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12621,16 +14616,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "object": "order",
+                     *       "id": "…",
+                     *       "fields": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Record"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12657,16 +14659,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "object": "order",
+                     *       "id": "…",
+                     *       "fields": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Record"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12696,13 +14705,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12726,16 +14735,46 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…",
+                     *           "enabled": false,
+                     *           "object": "order",
+                     *           "events": [
+                     *             "…"
+                     *           ],
+                     *           "conditions": [
+                     *             null
+                     *           ],
+                     *           "warnings": [
+                     *             {
+                     *               "path": "subscribers.3.email",
+                     *               "message": "An email address must have an @-sign."
+                     *             }
+                     *           ],
+                     *           "id": "1042",
+                     *           "payload": "record",
+                     *           "template": null,
+                     *           "connector": null,
+                     *           "endpoint": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageWebhookSubscription"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12757,16 +14796,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "enabled": false,
+                     *       "object": "order",
+                     *       "events": [
+                     *         "…"
+                     *       ],
+                     *       "conditions": [
+                     *         null
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ],
+                     *       "id": "1042",
+                     *       "payload": "record",
+                     *       "template": null,
+                     *       "connector": null,
+                     *       "endpoint": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["WebhookSubscription"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12792,16 +14856,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "enabled": false,
+                     *       "object": "order",
+                     *       "events": [
+                     *         "…"
+                     *       ],
+                     *       "conditions": [
+                     *         null
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ],
+                     *       "id": "1042",
+                     *       "payload": "record",
+                     *       "template": null,
+                     *       "connector": null,
+                     *       "endpoint": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["WebhookSubscription"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12809,7 +14898,10 @@ export interface operations {
     send_test_webhook: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -12827,16 +14919,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "delivery_id": "1042",
+                     *       "would_fire": false,
+                     *       "reason": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["RumboRecordsSubscriptionRoutesSentTest"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12844,7 +14943,10 @@ export interface operations {
     rehearse_workflow: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -12852,7 +14954,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["RumboRehearsalPlansPlan"] | null;
+                "application/json": components["schemas"]["RehearsalPlan"] | null;
             };
         };
         responses: {
@@ -12862,16 +14964,168 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "workflow": "welcome",
+                     *       "version": null,
+                     *       "document": {},
+                     *       "status": "running",
+                     *       "error": null,
+                     *       "progress": 1,
+                     *       "people": 1,
+                     *       "refused": {},
+                     *       "steps": {},
+                     *       "step_counts": {},
+                     *       "runs": {},
+                     *       "messages": [
+                     *         {
+                     *           "day": "2027-01-04",
+                     *           "channel": "email",
+                     *           "count": 1
+                     *         }
+                     *       ],
+                     *       "setbacks": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "kind": "skipped",
+                     *           "reason": "…",
+                     *           "count": 1,
+                     *           "examples": [
+                     *             "…"
+                     *           ]
+                     *         }
+                     *       ],
+                     *       "samples": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "subscriber": "cust-41",
+                     *           "channel": "email",
+                     *           "address": "ana@example.com",
+                     *           "at": "2027-01-04T15:00:00Z",
+                     *           "message": {}
+                     *         }
+                     *       ],
+                     *       "assumable": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "kind": "reply",
+                     *           "config": {}
+                     *         }
+                     *       ],
+                     *       "created_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Rehearsal"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    rehearse_broadcast: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BroadcastToRehearse"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "workflow": "welcome",
+                     *       "version": null,
+                     *       "document": {},
+                     *       "status": "running",
+                     *       "error": null,
+                     *       "progress": 1,
+                     *       "people": 1,
+                     *       "refused": {},
+                     *       "steps": {},
+                     *       "step_counts": {},
+                     *       "runs": {},
+                     *       "messages": [
+                     *         {
+                     *           "day": "2027-01-04",
+                     *           "channel": "email",
+                     *           "count": 1
+                     *         }
+                     *       ],
+                     *       "setbacks": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "kind": "skipped",
+                     *           "reason": "…",
+                     *           "count": 1,
+                     *           "examples": [
+                     *             "…"
+                     *           ]
+                     *         }
+                     *       ],
+                     *       "samples": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "subscriber": "cust-41",
+                     *           "channel": "email",
+                     *           "address": "ana@example.com",
+                     *           "at": "2027-01-04T15:00:00Z",
+                     *           "message": {}
+                     *         }
+                     *       ],
+                     *       "assumable": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "kind": "reply",
+                     *           "config": {}
+                     *         }
+                     *       ],
+                     *       "created_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
+                    "application/json": components["schemas"]["Rehearsal"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12893,16 +15147,74 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "workflow": "welcome",
+                     *       "version": null,
+                     *       "document": {},
+                     *       "status": "running",
+                     *       "error": null,
+                     *       "progress": 1,
+                     *       "people": 1,
+                     *       "refused": {},
+                     *       "steps": {},
+                     *       "step_counts": {},
+                     *       "runs": {},
+                     *       "messages": [
+                     *         {
+                     *           "day": "2027-01-04",
+                     *           "channel": "email",
+                     *           "count": 1
+                     *         }
+                     *       ],
+                     *       "setbacks": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "kind": "skipped",
+                     *           "reason": "…",
+                     *           "count": 1,
+                     *           "examples": [
+                     *             "…"
+                     *           ]
+                     *         }
+                     *       ],
+                     *       "samples": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "subscriber": "cust-41",
+                     *           "channel": "email",
+                     *           "address": "ana@example.com",
+                     *           "at": "2027-01-04T15:00:00Z",
+                     *           "message": {}
+                     *         }
+                     *       ],
+                     *       "assumable": [
+                     *         {
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": "…",
+                     *           "kind": "reply",
+                     *           "config": {}
+                     *         }
+                     *       ],
+                     *       "created_at": "2027-01-04T15:00:00Z"
+                     *     }
+                     */
                     "application/json": components["schemas"]["Rehearsal"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12925,13 +15237,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12951,16 +15263,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "workflow": "welcome",
+                     *           "inside": 1,
+                     *           "stuck": 1
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageWorkflowActivity"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -12968,7 +15292,10 @@ export interface operations {
     start_workflow: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -12986,16 +15313,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "workflow": "welcome",
+                     *       "version": 1,
+                     *       "kind": "manual",
+                     *       "status": "running",
+                     *       "audience": null,
+                     *       "runs": {},
+                     *       "refused": 1,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "steps": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Execution"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13019,16 +15360,34 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "workflow": "welcome",
+                     *           "version": 1,
+                     *           "kind": "manual",
+                     *           "status": "running",
+                     *           "audience": null,
+                     *           "runs": {},
+                     *           "refused": 1,
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageExecutionSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13050,16 +15409,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "workflow": "welcome",
+                     *       "version": 1,
+                     *       "kind": "manual",
+                     *       "status": "running",
+                     *       "audience": null,
+                     *       "runs": {},
+                     *       "refused": 1,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "steps": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Execution"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13067,7 +15440,10 @@ export interface operations {
     command_execution: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
                 command: "pause" | "resume" | "cancel" | "retry" | "skip";
@@ -13082,16 +15458,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "workflow": "welcome",
+                     *       "version": 1,
+                     *       "kind": "manual",
+                     *       "status": "running",
+                     *       "audience": null,
+                     *       "runs": {},
+                     *       "refused": 1,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "steps": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Execution"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13099,7 +15489,10 @@ export interface operations {
     move_runs: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -13117,16 +15510,29 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "move": 0,
+                     *       "stay": 0,
+                     *       "wake": 0,
+                     *       "id": "1042",
+                     *       "status": "running",
+                     *       "error": null,
+                     *       "preview": false,
+                     *       "to_version": 1,
+                     *       "steps": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Move"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13148,16 +15554,29 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "move": 0,
+                     *       "stay": 0,
+                     *       "wake": 0,
+                     *       "id": "1042",
+                     *       "status": "running",
+                     *       "error": null,
+                     *       "preview": false,
+                     *       "to_version": 1,
+                     *       "steps": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Move"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13186,16 +15605,40 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "execution_id": "1042",
+                     *           "workflow": "welcome",
+                     *           "version": 1,
+                     *           "subscriber": "cust-41",
+                     *           "subscriber_name": null,
+                     *           "status": "running",
+                     *           "paused": false,
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "wake_at": null,
+                     *           "context": {},
+                     *           "error": null,
+                     *           "created_at": "2027-01-04T15:00:00Z",
+                     *           "ended_at": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageRunSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13217,16 +15660,46 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "execution_id": "1042",
+                     *       "workflow": "welcome",
+                     *       "version": 1,
+                     *       "subscriber": "cust-41",
+                     *       "subscriber_name": null,
+                     *       "status": "running",
+                     *       "paused": false,
+                     *       "step": "greet",
+                     *       "action": 1,
+                     *       "wake_at": null,
+                     *       "context": {},
+                     *       "error": null,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "ended_at": null,
+                     *       "trail": [
+                     *         {
+                     *           "at": "2027-01-04T15:00:00Z",
+                     *           "version": 1,
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": null,
+                     *           "outcome": "…",
+                     *           "detail": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["RunDetail"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13234,7 +15707,10 @@ export interface operations {
     command_run: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
                 command: "pause" | "resume" | "cancel" | "retry" | "skip";
@@ -13249,16 +15725,46 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "execution_id": "1042",
+                     *       "workflow": "welcome",
+                     *       "version": 1,
+                     *       "subscriber": "cust-41",
+                     *       "subscriber_name": null,
+                     *       "status": "running",
+                     *       "paused": false,
+                     *       "step": "greet",
+                     *       "action": 1,
+                     *       "wake_at": null,
+                     *       "context": {},
+                     *       "error": null,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "ended_at": null,
+                     *       "trail": [
+                     *         {
+                     *           "at": "2027-01-04T15:00:00Z",
+                     *           "version": 1,
+                     *           "step": "greet",
+                     *           "action": 1,
+                     *           "action_type": null,
+                     *           "outcome": "…",
+                     *           "detail": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["RunDetail"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13283,16 +15789,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "workflow": "welcome",
+                     *           "execution_id": "1042",
+                     *           "subscriber": "cust-41",
+                     *           "reason": "conditions",
+                     *           "created_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageRefusedEntry"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13315,16 +15836,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…",
+                     *           "conditions": [
+                     *             {}
+                     *           ],
+                     *           "status": "running",
+                     *           "count": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageSavedSegment"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13332,7 +15869,10 @@ export interface operations {
     preview_segment: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -13348,16 +15888,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "count": 1,
+                     *       "total": 1,
+                     *       "sample": [
+                     *         {
+                     *           "external_id": "cust-41",
+                     *           "email": "ana@example.com",
+                     *           "phone": "+50255550142",
+                     *           "name": null,
+                     *           "timezone": "America/Guatemala",
+                     *           "locale": "es",
+                     *           "tags": [
+                     *             "vip"
+                     *           ],
+                     *           "attributes": {},
+                     *           "anonymous": false,
+                     *           "created_at": "2027-01-04T15:00:00Z",
+                     *           "updated_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["SegmentPreview"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13379,16 +15942,27 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "conditions": [
+                     *         {}
+                     *       ],
+                     *       "status": "running",
+                     *       "count": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["SavedSegment"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13414,16 +15988,27 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "conditions": [
+                     *         {}
+                     *       ],
+                     *       "status": "running",
+                     *       "count": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["SavedSegment"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13446,13 +16031,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13477,16 +16062,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "external_id": "cust-41",
+                     *           "email": "ana@example.com",
+                     *           "phone": "+50255550142",
+                     *           "name": null,
+                     *           "timezone": "America/Guatemala",
+                     *           "locale": "es",
+                     *           "tags": [
+                     *             "vip"
+                     *           ],
+                     *           "attributes": {},
+                     *           "anonymous": false,
+                     *           "created_at": "2027-01-04T15:00:00Z",
+                     *           "updated_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageSubscriber"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13508,16 +16115,27 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageMembership"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13537,6 +16155,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /** @example {} */
                     "application/json": {
                         [key: string]: {
                             [key: string]: unknown;
@@ -13544,13 +16163,13 @@ export interface operations {
                     };
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13570,16 +16189,30 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "kind": "blog",
+                     *           "slug": "…",
+                     *           "draft": {},
+                     *           "published_at": null,
+                     *           "has_unpublished_changes": false
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageSitePage"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13608,16 +16241,25 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "kind": "blog",
+                     *       "slug": "…",
+                     *       "draft": {},
+                     *       "published_at": null,
+                     *       "has_unpublished_changes": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["SitePage"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13641,13 +16283,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13655,7 +16297,10 @@ export interface operations {
     preview_site_page: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 kind: "blog" | "docs" | "legal";
             };
@@ -13675,16 +16320,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "html": "…"
+                     *     }
+                     */
                     "application/json": components["schemas"]["PagePreview"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13692,7 +16342,10 @@ export interface operations {
     publish_site_page: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 kind: "blog" | "docs" | "legal";
                 slug: string;
@@ -13707,16 +16360,25 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "kind": "blog",
+                     *       "slug": "…",
+                     *       "draft": {},
+                     *       "published_at": null,
+                     *       "has_unpublished_changes": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["SitePage"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13724,7 +16386,10 @@ export interface operations {
     unpublish_site_page: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 kind: "blog" | "docs" | "legal";
                 slug: string;
@@ -13739,16 +16404,413 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "kind": "blog",
+                     *       "slug": "…",
+                     *       "draft": {},
+                     *       "published_at": null,
+                     *       "has_unpublished_changes": false
+                     *     }
+                     */
                     "application/json": components["schemas"]["SitePage"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    resolve_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Resolution"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "status": "pending",
+                     *       "title": "…",
+                     *       "description": null,
+                     *       "object": "order",
+                     *       "record_id": "A-17",
+                     *       "record_changes": null,
+                     *       "assigned_role": null,
+                     *       "assigned_member": null,
+                     *       "priority": 1,
+                     *       "options": [
+                     *         {
+                     *           "id": "…",
+                     *           "label": "…",
+                     *           "require_comment": false
+                     *         }
+                     *       ],
+                     *       "require_comment": false,
+                     *       "due_at": null,
+                     *       "overdue": false,
+                     *       "escalate_after_minutes": null,
+                     *       "escalate_to_role": null,
+                     *       "escalate_to_member": null,
+                     *       "escalated_at": null,
+                     *       "on_resolve_workflow": null,
+                     *       "callback_connector": null,
+                     *       "callback_url": null,
+                     *       "correlation_id": null,
+                     *       "source": null,
+                     *       "run_id": null,
+                     *       "outcome": null,
+                     *       "comment": null,
+                     *       "decided_by": null,
+                     *       "decided_by_name": null,
+                     *       "apply_at": null,
+                     *       "undo_seconds": null,
+                     *       "can_decide": false,
+                     *       "can_undo": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "closed_at": null,
+                     *       "log": [
+                     *         {
+                     *           "action": "…",
+                     *           "actor": "…",
+                     *           "comment": null,
+                     *           "detail": null,
+                     *           "at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    undo_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Acting"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "status": "pending",
+                     *       "title": "…",
+                     *       "description": null,
+                     *       "object": "order",
+                     *       "record_id": "A-17",
+                     *       "record_changes": null,
+                     *       "assigned_role": null,
+                     *       "assigned_member": null,
+                     *       "priority": 1,
+                     *       "options": [
+                     *         {
+                     *           "id": "…",
+                     *           "label": "…",
+                     *           "require_comment": false
+                     *         }
+                     *       ],
+                     *       "require_comment": false,
+                     *       "due_at": null,
+                     *       "overdue": false,
+                     *       "escalate_after_minutes": null,
+                     *       "escalate_to_role": null,
+                     *       "escalate_to_member": null,
+                     *       "escalated_at": null,
+                     *       "on_resolve_workflow": null,
+                     *       "callback_connector": null,
+                     *       "callback_url": null,
+                     *       "correlation_id": null,
+                     *       "source": null,
+                     *       "run_id": null,
+                     *       "outcome": null,
+                     *       "comment": null,
+                     *       "decided_by": null,
+                     *       "decided_by_name": null,
+                     *       "apply_at": null,
+                     *       "undo_seconds": null,
+                     *       "can_decide": false,
+                     *       "can_undo": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "closed_at": null,
+                     *       "log": [
+                     *         {
+                     *           "action": "…",
+                     *           "actor": "…",
+                     *           "comment": null,
+                     *           "detail": null,
+                     *           "at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    cancel_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Cancellation"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "status": "pending",
+                     *       "title": "…",
+                     *       "description": null,
+                     *       "object": "order",
+                     *       "record_id": "A-17",
+                     *       "record_changes": null,
+                     *       "assigned_role": null,
+                     *       "assigned_member": null,
+                     *       "priority": 1,
+                     *       "options": [
+                     *         {
+                     *           "id": "…",
+                     *           "label": "…",
+                     *           "require_comment": false
+                     *         }
+                     *       ],
+                     *       "require_comment": false,
+                     *       "due_at": null,
+                     *       "overdue": false,
+                     *       "escalate_after_minutes": null,
+                     *       "escalate_to_role": null,
+                     *       "escalate_to_member": null,
+                     *       "escalated_at": null,
+                     *       "on_resolve_workflow": null,
+                     *       "callback_connector": null,
+                     *       "callback_url": null,
+                     *       "correlation_id": null,
+                     *       "source": null,
+                     *       "run_id": null,
+                     *       "outcome": null,
+                     *       "comment": null,
+                     *       "decided_by": null,
+                     *       "decided_by_name": null,
+                     *       "apply_at": null,
+                     *       "undo_seconds": null,
+                     *       "can_decide": false,
+                     *       "can_undo": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "closed_at": null,
+                     *       "log": [
+                     *         {
+                     *           "action": "…",
+                     *           "actor": "…",
+                     *           "comment": null,
+                     *           "detail": null,
+                     *           "at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    reassign_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reassignment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "status": "pending",
+                     *       "title": "…",
+                     *       "description": null,
+                     *       "object": "order",
+                     *       "record_id": "A-17",
+                     *       "record_changes": null,
+                     *       "assigned_role": null,
+                     *       "assigned_member": null,
+                     *       "priority": 1,
+                     *       "options": [
+                     *         {
+                     *           "id": "…",
+                     *           "label": "…",
+                     *           "require_comment": false
+                     *         }
+                     *       ],
+                     *       "require_comment": false,
+                     *       "due_at": null,
+                     *       "overdue": false,
+                     *       "escalate_after_minutes": null,
+                     *       "escalate_to_role": null,
+                     *       "escalate_to_member": null,
+                     *       "escalated_at": null,
+                     *       "on_resolve_workflow": null,
+                     *       "callback_connector": null,
+                     *       "callback_url": null,
+                     *       "correlation_id": null,
+                     *       "source": null,
+                     *       "run_id": null,
+                     *       "outcome": null,
+                     *       "comment": null,
+                     *       "decided_by": null,
+                     *       "decided_by_name": null,
+                     *       "apply_at": null,
+                     *       "undo_seconds": null,
+                     *       "can_decide": false,
+                     *       "can_undo": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "closed_at": null,
+                     *       "log": [
+                     *         {
+                     *           "action": "…",
+                     *           "actor": "…",
+                     *           "comment": null,
+                     *           "detail": null,
+                     *           "at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["TaskDetail"];
+                };
+            };
+            /** @description A refusal, with each field at fault. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13780,16 +16842,65 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "1042",
+                     *           "status": "pending",
+                     *           "title": "…",
+                     *           "description": null,
+                     *           "object": "order",
+                     *           "record_id": "A-17",
+                     *           "record_changes": null,
+                     *           "assigned_role": null,
+                     *           "assigned_member": null,
+                     *           "priority": 1,
+                     *           "options": [
+                     *             {
+                     *               "id": "…",
+                     *               "label": "…",
+                     *               "require_comment": false
+                     *             }
+                     *           ],
+                     *           "require_comment": false,
+                     *           "due_at": null,
+                     *           "overdue": false,
+                     *           "escalate_after_minutes": null,
+                     *           "escalate_to_role": null,
+                     *           "escalate_to_member": null,
+                     *           "escalated_at": null,
+                     *           "on_resolve_workflow": null,
+                     *           "callback_connector": null,
+                     *           "callback_url": null,
+                     *           "correlation_id": null,
+                     *           "source": null,
+                     *           "run_id": null,
+                     *           "outcome": null,
+                     *           "comment": null,
+                     *           "decided_by": null,
+                     *           "decided_by_name": null,
+                     *           "apply_at": null,
+                     *           "undo_seconds": null,
+                     *           "can_decide": false,
+                     *           "can_undo": false,
+                     *           "created_at": "2027-01-04T15:00:00Z",
+                     *           "closed_at": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageTaskSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13797,7 +16908,10 @@ export interface operations {
     create_task: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -13813,16 +16927,75 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "status": "pending",
+                     *       "title": "…",
+                     *       "description": null,
+                     *       "object": "order",
+                     *       "record_id": "A-17",
+                     *       "record_changes": null,
+                     *       "assigned_role": null,
+                     *       "assigned_member": null,
+                     *       "priority": 1,
+                     *       "options": [
+                     *         {
+                     *           "id": "…",
+                     *           "label": "…",
+                     *           "require_comment": false
+                     *         }
+                     *       ],
+                     *       "require_comment": false,
+                     *       "due_at": null,
+                     *       "overdue": false,
+                     *       "escalate_after_minutes": null,
+                     *       "escalate_to_role": null,
+                     *       "escalate_to_member": null,
+                     *       "escalated_at": null,
+                     *       "on_resolve_workflow": null,
+                     *       "callback_connector": null,
+                     *       "callback_url": null,
+                     *       "correlation_id": null,
+                     *       "source": null,
+                     *       "run_id": null,
+                     *       "outcome": null,
+                     *       "comment": null,
+                     *       "decided_by": null,
+                     *       "decided_by_name": null,
+                     *       "apply_at": null,
+                     *       "undo_seconds": null,
+                     *       "can_decide": false,
+                     *       "can_undo": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "closed_at": null,
+                     *       "log": [
+                     *         {
+                     *           "action": "…",
+                     *           "actor": "…",
+                     *           "comment": null,
+                     *           "detail": null,
+                     *           "at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["TaskDetail"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13845,16 +17018,24 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "mine": 1,
+                     *       "roles": 1,
+                     *       "anyone": 1,
+                     *       "open": 1
+                     *     }
+                     */
                     "application/json": components["schemas"]["TaskCounts"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -13879,156 +17060,75 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "id": "1042",
+                     *       "status": "pending",
+                     *       "title": "…",
+                     *       "description": null,
+                     *       "object": "order",
+                     *       "record_id": "A-17",
+                     *       "record_changes": null,
+                     *       "assigned_role": null,
+                     *       "assigned_member": null,
+                     *       "priority": 1,
+                     *       "options": [
+                     *         {
+                     *           "id": "…",
+                     *           "label": "…",
+                     *           "require_comment": false
+                     *         }
+                     *       ],
+                     *       "require_comment": false,
+                     *       "due_at": null,
+                     *       "overdue": false,
+                     *       "escalate_after_minutes": null,
+                     *       "escalate_to_role": null,
+                     *       "escalate_to_member": null,
+                     *       "escalated_at": null,
+                     *       "on_resolve_workflow": null,
+                     *       "callback_connector": null,
+                     *       "callback_url": null,
+                     *       "correlation_id": null,
+                     *       "source": null,
+                     *       "run_id": null,
+                     *       "outcome": null,
+                     *       "comment": null,
+                     *       "decided_by": null,
+                     *       "decided_by_name": null,
+                     *       "apply_at": null,
+                     *       "undo_seconds": null,
+                     *       "can_decide": false,
+                     *       "can_undo": false,
+                     *       "created_at": "2027-01-04T15:00:00Z",
+                     *       "closed_at": null,
+                     *       "log": [
+                     *         {
+                     *           "action": "…",
+                     *           "actor": "…",
+                     *           "comment": null,
+                     *           "detail": null,
+                     *           "at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["TaskDetail"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
-                };
-            };
-        };
-    };
-    resolve_task: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Resolution"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["TaskDetail"];
-                };
-            };
-            /** @description A refusal, as application/problem+json. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
-                };
-            };
-        };
-    };
-    undo_task: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["Acting"] | null;
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["TaskDetail"];
-                };
-            };
-            /** @description A refusal, as application/problem+json. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
-                };
-            };
-        };
-    };
-    cancel_task: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["Cancellation"] | null;
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["TaskDetail"];
-                };
-            };
-            /** @description A refusal, as application/problem+json. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
-                };
-            };
-        };
-    };
-    reassign_task: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Reassignment"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["TaskDetail"];
-                };
-            };
-            /** @description A refusal, as application/problem+json. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14052,16 +17152,44 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…",
+                     *           "enabled": false,
+                     *           "object": "order",
+                     *           "events": [
+                     *             "…"
+                     *           ],
+                     *           "conditions": [
+                     *             null
+                     *           ],
+                     *           "warnings": [
+                     *             {
+                     *               "path": "subscribers.3.email",
+                     *               "message": "An email address must have an @-sign."
+                     *             }
+                     *           ],
+                     *           "updates": "all",
+                     *           "task": {},
+                     *           "callback": null
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageDecisionRule"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14083,16 +17211,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "enabled": false,
+                     *       "object": "order",
+                     *       "events": [
+                     *         "…"
+                     *       ],
+                     *       "conditions": [
+                     *         null
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ],
+                     *       "updates": "all",
+                     *       "task": {},
+                     *       "callback": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["DecisionRule"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14118,16 +17269,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "enabled": false,
+                     *       "object": "order",
+                     *       "events": [
+                     *         "…"
+                     *       ],
+                     *       "conditions": [
+                     *         null
+                     *       ],
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign."
+                     *         }
+                     *       ],
+                     *       "updates": "all",
+                     *       "task": {},
+                     *       "callback": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["DecisionRule"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14135,7 +17309,10 @@ export interface operations {
     try_rule: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -14153,16 +17330,26 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "would_open": false,
+                     *       "reason": null,
+                     *       "events": [
+                     *         "…"
+                     *       ],
+                     *       "task": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["RuleTrial"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14170,7 +17357,10 @@ export interface operations {
     preview_template: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -14186,16 +17376,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "subject": "…",
+                     *       "html": null,
+                     *       "text": "…",
+                     *       "locale": "es",
+                     *       "variables": [
+                     *         "…"
+                     *       ],
+                     *       "missing": [
+                     *         "…"
+                     *       ],
+                     *       "warnings": [
+                     *         "…"
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Preview"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14203,7 +17410,10 @@ export interface operations {
     send_test_email: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -14219,16 +17429,21 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "delivery_id": "1042"
+                     *     }
+                     */
                     "application/json": components["schemas"]["RumboTemplatesPreviewRoutesSentTest"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14253,16 +17468,34 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…",
+                     *           "is_layout": false,
+                     *           "layout": null,
+                     *           "locales": [
+                     *             "…"
+                     *           ],
+                     *           "version": 1,
+                     *           "updated_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageTemplateSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14284,16 +17517,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "is_layout": false,
+                     *       "layout": null,
+                     *       "locales": [
+                     *         "…"
+                     *       ],
+                     *       "version": 1,
+                     *       "updated_at": "2027-01-04T15:00:00Z",
+                     *       "document": {},
+                     *       "used_by": [
+                     *         "…"
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["TemplateDetail"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14322,16 +17572,36 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "is_layout": false,
+                     *       "layout": null,
+                     *       "locales": [
+                     *         "…"
+                     *       ],
+                     *       "version": 1,
+                     *       "updated_at": "2027-01-04T15:00:00Z",
+                     *       "document": {},
+                     *       "used_by": [
+                     *         "…"
+                     *       ],
+                     *       "warnings": [
+                     *         "…"
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["SavedTemplate"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14354,13 +17624,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14385,16 +17655,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "version": 1,
+                     *           "saved_by": {
+                     *             "type": "key",
+                     *             "id": null,
+                     *             "name": "…"
+                     *           },
+                     *           "saved_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageTemplateVersionSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14417,16 +17703,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "version": 1,
+                     *       "saved_by": {
+                     *         "type": "key",
+                     *         "id": null,
+                     *         "name": "…"
+                     *       },
+                     *       "saved_at": "2027-01-04T15:00:00Z",
+                     *       "document": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["TemplateVersion"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14446,16 +17744,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "…",
+                     *           "label": "…",
+                     *           "icon": "…",
+                     *           "ui_category": "communication",
+                     *           "description": "…",
+                     *           "action_type": "…",
+                     *           "config": {}
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageActionPreset"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14475,16 +17789,42 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "action_type": "…",
+                     *           "ui_category": "communication",
+                     *           "label": "…",
+                     *           "description": "…",
+                     *           "config_schema": {},
+                     *           "input_requirements": [
+                     *             "…"
+                     *           ],
+                     *           "output_schema": {},
+                     *           "supports_response_policy": false,
+                     *           "response_policy_default": false,
+                     *           "is_terminal": false,
+                     *           "on_error": "pause",
+                     *           "run_policy": {
+                     *             "timeout_ms": 1,
+                     *             "retries": 1
+                     *           }
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageActionDefinition"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14506,16 +17846,37 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "action_type": "…",
+                     *       "ui_category": "communication",
+                     *       "label": "…",
+                     *       "description": "…",
+                     *       "config_schema": {},
+                     *       "input_requirements": [
+                     *         "…"
+                     *       ],
+                     *       "output_schema": {},
+                     *       "supports_response_policy": false,
+                     *       "response_policy_default": false,
+                     *       "is_terminal": false,
+                     *       "on_error": "pause",
+                     *       "run_policy": {
+                     *         "timeout_ms": 1,
+                     *         "retries": 1
+                     *       }
+                     *     }
+                     */
                     "application/json": components["schemas"]["ActionDefinition"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14535,16 +17896,29 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "…",
+                     *           "label": "…",
+                     *           "trigger": {},
+                     *           "reentry": {}
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageTriggerPreset"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14564,16 +17938,29 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "type": "…",
+                     *           "label": "…",
+                     *           "description": "…",
+                     *           "config_schema": {}
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageTriggerDefinition"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14593,18 +17980,19 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /** @example {} */
                     "application/json": {
                         [key: string]: unknown;
                     };
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14624,16 +18012,27 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "tags": [
+                     *         "vip"
+                     *       ],
+                     *       "events": [
+                     *         "…"
+                     *       ],
+                     *       "operators": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["Names"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14641,7 +18040,10 @@ export interface operations {
     list_variables: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -14657,16 +18059,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "path": "…",
+                     *           "type": "text",
+                     *           "optional": false
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageVariable"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14674,7 +18088,10 @@ export interface operations {
     preview_wait: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -14690,16 +18107,23 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "now": "2027-01-04T15:00:00Z",
+                     *       "resumes_at": null,
+                     *       "timezone": "America/Guatemala"
+                     *     }
+                     */
                     "application/json": components["schemas"]["WaitEnd"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14707,7 +18131,10 @@ export interface operations {
     preview_schedule: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -14723,16 +18150,24 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "starts": [
+                     *         "2027-01-04T15:00:00Z"
+                     *       ],
+                     *       "timezone": "America/Guatemala"
+                     *     }
+                     */
                     "application/json": components["schemas"]["NextStarts"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14740,7 +18175,10 @@ export interface operations {
     count_audience: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -14756,16 +18194,24 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "count": 1,
+                     *       "unknown": [
+                     *         "…"
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["AudienceSize"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14789,16 +18235,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "since": null,
+                     *       "changes": [
+                     *         {
+                     *           "subject": "settings",
+                     *           "kind": "added",
+                     *           "step": "greet",
+                     *           "action": null,
+                     *           "action_type": null,
+                     *           "fields": []
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Changes"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14818,16 +18279,33 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "id": "…",
+                     *           "title": "…",
+                     *           "description": "…",
+                     *           "category": "conversation",
+                     *           "needs": "…",
+                     *           "takes_sellers": false,
+                     *           "document": {},
+                     *           "companions": {}
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageWorkflowTemplate"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14835,7 +18313,10 @@ export interface operations {
     use_workflow_template: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -14853,16 +18334,50 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…",
+                     *           "enabled": false,
+                     *           "trigger_type": null,
+                     *           "version": null,
+                     *           "has_unpublished_changes": false,
+                     *           "revision": 1,
+                     *           "execution_id": null,
+                     *           "updated_at": "2027-01-04T15:00:00Z",
+                     *           "draft": {},
+                     *           "saved_by": {
+                     *             "type": "key",
+                     *             "id": null,
+                     *             "name": "…"
+                     *           },
+                     *           "problems": [
+                     *             {
+                     *               "path": "subscribers.3.email",
+                     *               "message": "An email address must have an @-sign.",
+                     *               "severity": "error",
+                     *               "step": "greet",
+                     *               "action": null,
+                     *               "field": null
+                     *             }
+                     *           ]
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageWorkflow"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14885,16 +18400,34 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "key": "welcome",
+                     *           "name": "…",
+                     *           "enabled": false,
+                     *           "trigger_type": null,
+                     *           "version": null,
+                     *           "has_unpublished_changes": false,
+                     *           "revision": 1,
+                     *           "execution_id": null,
+                     *           "updated_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageWorkflowSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14916,16 +18449,45 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "enabled": false,
+                     *       "trigger_type": null,
+                     *       "version": null,
+                     *       "has_unpublished_changes": false,
+                     *       "revision": 1,
+                     *       "execution_id": null,
+                     *       "updated_at": "2027-01-04T15:00:00Z",
+                     *       "draft": {},
+                     *       "saved_by": {
+                     *         "type": "key",
+                     *         "id": null,
+                     *         "name": "…"
+                     *       },
+                     *       "problems": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign.",
+                     *           "severity": "error",
+                     *           "step": "greet",
+                     *           "action": null,
+                     *           "field": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Workflow"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14956,16 +18518,45 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "enabled": false,
+                     *       "trigger_type": null,
+                     *       "version": null,
+                     *       "has_unpublished_changes": false,
+                     *       "revision": 1,
+                     *       "execution_id": null,
+                     *       "updated_at": "2027-01-04T15:00:00Z",
+                     *       "draft": {},
+                     *       "saved_by": {
+                     *         "type": "key",
+                     *         "id": null,
+                     *         "name": "…"
+                     *       },
+                     *       "problems": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign.",
+                     *           "severity": "error",
+                     *           "step": "greet",
+                     *           "action": null,
+                     *           "field": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Workflow"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -14988,13 +18579,13 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -15005,7 +18596,10 @@ export interface operations {
                 /** @description Answer 409 unless the draft is at this revision (0: new). */
                 revision?: number | null;
             };
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -15019,16 +18613,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "version": 1,
+                     *       "warnings": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign.",
+                     *           "severity": "error",
+                     *           "step": "greet",
+                     *           "action": null,
+                     *           "field": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Published"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -15036,7 +18645,10 @@ export interface operations {
     disable_workflow: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -15050,16 +18662,45 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "enabled": false,
+                     *       "trigger_type": null,
+                     *       "version": null,
+                     *       "has_unpublished_changes": false,
+                     *       "revision": 1,
+                     *       "execution_id": null,
+                     *       "updated_at": "2027-01-04T15:00:00Z",
+                     *       "draft": {},
+                     *       "saved_by": {
+                     *         "type": "key",
+                     *         "id": null,
+                     *         "name": "…"
+                     *       },
+                     *       "problems": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign.",
+                     *           "severity": "error",
+                     *           "step": "greet",
+                     *           "action": null,
+                     *           "field": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Workflow"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -15067,7 +18708,10 @@ export interface operations {
     enable_workflow: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The call takes effect once in 24 hours, and repeats get the first answer. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 key: string;
             };
@@ -15081,16 +18725,45 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "key": "welcome",
+                     *       "name": "…",
+                     *       "enabled": false,
+                     *       "trigger_type": null,
+                     *       "version": null,
+                     *       "has_unpublished_changes": false,
+                     *       "revision": 1,
+                     *       "execution_id": null,
+                     *       "updated_at": "2027-01-04T15:00:00Z",
+                     *       "draft": {},
+                     *       "saved_by": {
+                     *         "type": "key",
+                     *         "id": null,
+                     *         "name": "…"
+                     *       },
+                     *       "problems": [
+                     *         {
+                     *           "path": "subscribers.3.email",
+                     *           "message": "An email address must have an @-sign.",
+                     *           "severity": "error",
+                     *           "step": "greet",
+                     *           "action": null,
+                     *           "field": null
+                     *         }
+                     *       ]
+                     *     }
+                     */
                     "application/json": components["schemas"]["Workflow"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -15115,16 +18788,32 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "items": [
+                     *         {
+                     *           "version": 1,
+                     *           "published_by": {
+                     *             "type": "key",
+                     *             "id": null,
+                     *             "name": "…"
+                     *           },
+                     *           "published_at": "2027-01-04T15:00:00Z"
+                     *         }
+                     *       ],
+                     *       "next": null
+                     *     }
+                     */
                     "application/json": components["schemas"]["PageVersionSummary"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };
@@ -15147,16 +18836,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    /**
+                     * @example {
+                     *       "version": 1,
+                     *       "published_by": {
+                     *         "type": "key",
+                     *         "id": null,
+                     *         "name": "…"
+                     *       },
+                     *       "published_at": "2027-01-04T15:00:00Z",
+                     *       "document": {}
+                     *     }
+                     */
                     "application/json": components["schemas"]["WorkflowVersion"];
                 };
             };
-            /** @description A refusal, as application/problem+json. */
+            /** @description A refusal, with each field at fault. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ProblemDetails"];
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
                 };
             };
         };

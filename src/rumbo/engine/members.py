@@ -63,16 +63,3 @@ class MemberId(_MemberReference):
         cls, _schema: CoreSchema, _handler: GetJsonSchemaHandler
     ) -> Json:
         return {"type": "integer", "minimum": 1, "x-widget": cls.widget}
-
-
-class RoleName(Reference):
-    kind = "role"
-    widget = "role"
-
-    def find(self, world: World) -> list[Member]:  # type: ignore[override]
-        """The active members who have it."""
-        members: list[Member] = world.catalog[self.kind].get(self, [])
-        return members
-
-    def stand_in(self) -> list[Member]:
-        return [Member(0, str(self), f"Member of {self}", None, None, [str(self)], active=True)]

@@ -1,4 +1,5 @@
 from sqlalchemy import JSON, BigInteger, Index, Integer, LargeBinary, PrimaryKeyConstraint, Text
+from sqlalchemy.dialects.postgresql import JSONB
 
 from rumbo.db.schema import Instant, optional, required, serial, tenant_table
 
@@ -9,7 +10,7 @@ tenant_table(
     required("status", Text, "'draft'"),
     required("columns", JSON),
     required("options", JSON),
-    required("warnings", JSON, "'[]'"),
+    required("warnings", JSONB, "'[]'"),
     required("total", Integer),
     required("created", Integer, "0"),
     required("updated", Integer, "0"),

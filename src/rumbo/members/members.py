@@ -24,10 +24,6 @@ async def members_of_role(tx: Tx, role: str) -> list[Member]:
     return [member for member in await load_members(tx) if role in member.roles]
 
 
-async def administrators(tx: Tx) -> list[Member]:
-    return [member for member in await load_members(tx) if member.is_admin]
-
-
 async def find_member(tx: Tx, email: str) -> Member:
     query = f"{_SELECT} AND email = $1"
     return Member(*await tx.one(f"member '{email}'", query, email.strip().lower()))

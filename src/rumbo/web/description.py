@@ -25,8 +25,14 @@ _BY_NAME = {
     **dict.fromkeys(("external_id", "subscriber"), "cust-41"),
     **dict.fromkeys(("email", "address", "member", "seller"), "ana@example.com"),
     **dict.fromkeys(("key", "workflow"), "welcome"),
-    "phone": "+50255550142", "timezone": "America/Guatemala", "locale": "es", "tags": "vip",
-    "channel": "email", "step": "greet", "object": "order", "record_id": "A-17",
+    "phone": "+50255550142",
+    "timezone": "America/Guatemala",
+    "locale": "es",
+    "tags": "vip",
+    "channel": "email",
+    "step": "greet",
+    "object": "order",
+    "record_id": "A-17",
 }
 _BY_FORMAT = {
     "date-time": "2027-01-04T15:00:00Z",
