@@ -9,7 +9,9 @@ import time
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
+import aiohttp
 import asyncpg
+import orjson
 import psutil
 
 from rumbo.db.embedded import Cluster
@@ -106,6 +108,21 @@ class Rig:
     async def insert_people(self, count):
         """Straight into the tables, where posting them would take longer than the workload."""
         await self.sql(_PEOPLE.format(project=self.api.project.id, count=count))
+
+    async def post_all(self, path, bodies, connections):
+        """With a client that takes little of the machine. Returns the time that it began."""
+        pending = iter([orjson.dumps(body) for body in bodies])
+        headers = {"Authorization": f"Bearer {self.api.project.secret_key}"}
+
+        async def send(session):
+            for body in pending:
+                async with session.post(path, data=body) as answer:
+                    assert answer.status < 300, await answer.read()
+
+        async with aiohttp.ClientSession(self.server.url, headers=headers) as session:
+            began = time.monotonic()
+            await asyncio.gather(*(send(session) for _ in range(connections)))
+        return began
 
     async def received(self, count=0, kind="any"):
         """Waits for the sink to have had that many; returns its count and the time of the last."""

@@ -5,9 +5,6 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
-import aiohttp
-import orjson
-
 from benchmarks.rig import workload
 from benchmarks.workloads.engine import add_audience
 from tests.support.documents import where
@@ -92,18 +89,8 @@ async def segment_build(rig):
 async def post_events(rig, path, bodies, count, connections):
     """Each is answered only once it is on disk."""
     await add_audience(rig, rig.size(PEOPLE_WITH_EVENTS))
-    pending = iter([orjson.dumps(body) for body in bodies])
-    headers = {"Authorization": f"Bearer {rig.api.project.secret_key}"}
-
-    async def send(session):
-        for body in pending:
-            async with session.post(path, data=body) as answer:
-                assert answer.status < 300, await answer.read()
-
-    async with aiohttp.ClientSession(rig.server.url, headers=headers) as session:
-        began = time.monotonic()
-        await asyncio.gather(*(send(session) for _ in range(connections)))
-        seconds = time.monotonic() - began
+    began = await rig.post_all(path, bodies, connections)
+    seconds = time.monotonic() - began
     assert (await rig.sql("SELECT count(*) FROM events"))[0] == count
     return {"events": count, "per_second": round(count / seconds)}
 

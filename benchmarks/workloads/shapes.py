@@ -1,6 +1,5 @@
 """Work of other shapes than the engine's main workloads, each at a small and a large size."""
 
-import asyncio
 import time
 
 from benchmarks.rig import workload
@@ -85,13 +84,22 @@ async def small_executions(rig):
     await connect_sink(rig)
     await rig.api.add_people(count)
     await rig.api.publish(workflow(act("webhook.send")))
-    remaining = iter(range(count))
-
-    async def start_some():
-        for n in remaining:
-            await rig.api.start({"subscribers": [f"p{n}"]})
-
-    began = time.monotonic()
-    await asyncio.gather(*(start_some() for _ in range(20)))
+    bodies = ({"audience": {"subscribers": [f"p{n}"]}} for n in range(count))
+    began = await rig.post_all("/api/workflows/flow/executions", bodies, connections=20)
     _, ended = await rig.received(count)
     return {"executions": count, "per_second": round(count / (ended - began))}
+
+
+@workload
+async def single_messages(rig):
+    """Each is a request of its own, twenty at a time, with a 5 KB email written out in it."""
+    count = rig.size(3_000)
+    await connect_mail(rig)
+    html = f"<p>{'Gracias por tu compra. ' * 220}</p>"
+    bodies = (
+        {"to": f"p{n}@example.com", "message": {"subject": f"Recibo {n}", "html": f"{html}{n}"}}
+        for n in range(count)
+    )
+    began = await rig.post_all("/api/messages", bodies, connections=20)
+    _, ended = await rig.received(count)
+    return {"emails": count, "per_second": round(count / (ended - began))}
