@@ -14,11 +14,28 @@ async def test_a_single_send_is_transactional_and_lands_in_the_history(api):
     assert await api.messages(subscriber="p0") == [
         {"subject": "Receipt", "html": "<p>&lt;12&gt;</p>"}
     ]
-    assert (await api.get(f"/executions/{queued['execution_id']}"))["status"] == "completed"
+    assert (await api.get(f"/runs/{queued['run_id']}"))["status"] == "completed"
 
     queued = await api.post("/messages", body | {"message": RECEIPT | {"transactional": False}})
     await api.settle()
-    assert await statuses(api, execution=queued["execution_id"]) == {"skipped": 1}
+    assert await statuses(api, run=queued["run_id"]) == {"skipped": 1}
+
+
+async def test_single_sends_share_an_execution_unless_it_was_stopped(api):
+    async def send(to):
+        body = {"to": to, "message": RECEIPT, "data": {"total": 1}}
+        run = await api.get(f"/runs/{(await api.post('/messages', body))['run_id']}")
+        await api.settle()
+        [delivery] = await api.items("/deliveries", run=run["id"])
+        assert (delivery["address"], delivery["status"]) == (to, "sent")
+        return run["execution_id"]
+
+    first = await send("a@example.com")
+    assert await send("b@example.com") == first
+    await api.sql("UPDATE executions SET sealed_at = now() - interval '2 min'")
+    second = await send("c@example.com")
+    await api.sql("UPDATE executions SET state = 'paused'")
+    assert len({first, second, await send("d@example.com")}) == 3
 
 
 async def test_text_written_out_for_one_person_is_sent_as_it_is_and_erased_with_them(api):

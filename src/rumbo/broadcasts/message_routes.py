@@ -8,7 +8,7 @@ from rumbo.audience.profiles import Email
 from rumbo.audience.routes import MAX_BATCH
 from rumbo.audience.subscribers import find_subscribers
 from rumbo.broadcasts.documents import LoneMessage, refuse_unsendable
-from rumbo.broadcasts.sharing import shared_version, without_finished_text
+from rumbo.broadcasts.sharing import shared_execution, shared_version, without_finished_text
 from rumbo.db.runtime import Tx
 from rumbo.engine.checks import check_program
 from rumbo.engine.model import Json, Model, Name, example
@@ -19,7 +19,7 @@ from rumbo.web.access import requires
 from rumbo.web.paging import Answer, Id
 from rumbo.web.permissions import permission
 from rumbo.web.routing import api_router
-from rumbo.workflows.versions import load_world
+from rumbo.workflows.versions import Version, load_world
 
 router = api_router("Messages")
 
@@ -59,25 +59,38 @@ class MessageBatch(LoneMessage):
     recipients: list[Recipient] = Field(min_length=1, max_length=MAX_BATCH)
 
 
-class Queued(Answer):
+class QueuedMessage(Answer):
+    run_id: Id
+    """`GET /api/deliveries?run=` tells how it went."""
+
+
+class QueuedBatch(Answer):
     execution_id: Id
     """`GET /api/deliveries?execution=` tells how each message went."""
     count: int
 
 
 @router.post("/messages", status_code=202)
-async def send_message(tx: Sending, single: SingleMessage) -> Queued:
+async def send_message(tx: Sending, single: SingleMessage) -> QueuedMessage:
     """Transactional unless `message.transactional` is false: it goes ahead of bulk messages."""
-    return await _send(tx, single, [single], "")
+    version, entries = await _prepare(tx, single, [single], "")
+    [run_id] = await enter(tx, version, await shared_execution(tx, version), entries)
+    return QueuedMessage(run_id=run_id)
 
 
 @router.post("/messages/batch", status_code=202)
-async def send_message_batch(tx: Sending, batch: MessageBatch) -> Queued:
+async def send_message_batch(tx: Sending, batch: MessageBatch) -> QueuedBatch:
     """One message with each recipient's data. It takes all of them or, if one is invalid, none."""
-    return await _send(tx, batch, batch.recipients, "recipients.{}.")
+    version, entries = await _prepare(tx, batch, batch.recipients, "recipients.{}.")
+    execution_id = await create_execution(tx, version, "manual")
+    await enter(tx, version, execution_id, entries)
+    await seal(tx, execution_id)
+    return QueuedBatch(execution_id=execution_id, count=len(entries))
 
 
-async def _send(tx: Tx, lone: LoneMessage, recipients: Sequence[Recipient], at: str) -> Queued:
+async def _prepare(
+    tx: Tx, lone: LoneMessage, recipients: Sequence[Recipient], at: str
+) -> tuple[Version, list[Entry]]:
     ids = await find_subscribers(tx, {one.subscriber for one in recipients if one.subscriber})
     faults = []
     for index, one in enumerate(recipients):
@@ -97,14 +110,10 @@ async def _send(tx: Tx, lone: LoneMessage, recipients: Sequence[Recipient], at: 
         config, written = without_finished_text(config)
     version = await shared_version(tx, lone.document("Single messages", config))
     refuse_unsendable(check_program(version.program, await load_world(tx, version.program)))
-    execution_id = await create_execution(tx, version, "manual")
-    entries = [
+    return version, [
         Entry(
             ids.get(one.subscriber or ""),
             {"trigger": trigger_context(tx, "manual", one.data, to=one.to, written=written)},
         )
         for one in recipients
     ]
-    await enter(tx, version, execution_id, entries)
-    await seal(tx, execution_id)
-    return Queued(execution_id=execution_id, count=len(entries))

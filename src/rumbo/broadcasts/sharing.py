@@ -1,4 +1,7 @@
-"""Sends share a version where they can, as one is compiled, locks its workflow and is kept."""
+"""Sends share a version where they can, and single ones an execution too.
+
+A version is compiled, locks its workflow and is kept. Runs advance together only in one execution.
+"""
 
 from hashlib import blake2b
 from uuid import UUID
@@ -8,6 +11,7 @@ import orjson
 from rumbo.broadcasts.documents import make_version
 from rumbo.db.runtime import Tx
 from rumbo.engine.model import Json
+from rumbo.runs.executions import create_execution, seal
 from rumbo.workflows.versions import Version, load_version
 
 _PARTS = ("to", "subject", "html", "text", "title", "body", "image", "link")
@@ -51,3 +55,23 @@ async def shared_version(tx: Tx, document: Json) -> Version:
         *(digest, version.id),
     )
     return version
+
+
+async def shared_execution(tx: Tx, version: Version) -> int:
+    """One of the last minute, or a new one. Its kind stays open to late entries for longer."""
+    recent: int | None = await tx.fetchval(
+        """
+        SELECT id FROM (
+            SELECT * FROM executions WHERE workflow_id = $1 ORDER BY id DESC LIMIT 50
+        ) latest
+        WHERE version_id = $2 AND kind = 'triggered' AND state = 'running'
+          AND sealed_at > now() - interval '1 min'
+        LIMIT 1
+        """,
+        *(version.workflow_id, version.id),
+    )
+    if recent:
+        return recent
+    execution_id = await create_execution(tx, version, "triggered")
+    await seal(tx, execution_id)
+    return execution_id

@@ -125,11 +125,16 @@ async def list_deliveries(
         "d.subscriber_id = {0}": await subscriber_filter(tx, subscriber),
         "d.execution_id = {0}": execution,
         "d.node = ANY({0})": await _nodes(tx, execution, step, action) if step else None,
-        "d.run_id = {0} AND d.execution_id = "
-        "(SELECT execution_id FROM runs WHERE project_id = current_project() AND id = {0})": run,
+        "d.run_id = {0}": run,
         "d.status = {0}": status,
         "d.channel = {0}": channel,
     }
+    if run is not None:
+        # Deliveries have no index by run, but by these two.
+        query = "SELECT * FROM runs WHERE project_id = current_project() AND id = $1"
+        owner = await tx.fetchrow(query, run)
+        by = "subscriber_id" if owner and owner["subscriber_id"] else "execution_id"
+        filters[f"{{0}} = d.{by}"] = owner[by] if owner else 0
     if connector or captured:
         # Given the values themselves, the planner knows whether they are rare.
         found = await tx.fetchrow(

@@ -40,13 +40,13 @@ async def enter(
     execution_id: int,
     entries: Sequence[Entry],
     shared: Json | None = None,
-) -> None:
-    """Starts a run for each entry, or sets and records its `refusal`.
+) -> list[int]:
+    """Starts a run for each entry, or sets and records its `refusal`. Returns the runs' ids.
 
     `shared` is the context of a bulk execution.
     """
     if not entries:
-        return
+        return []
     program = version.program
     restarted = await judge_entries(tx, program, entries, shared or {})
     await send_signals(tx, [(run.execution_id, run.run_id, RESTARTED) for run in restarted])
@@ -59,12 +59,13 @@ async def enter(
         if e.refusal and not e.joins
     ]
     place = (execution_id, version.workflow_id, version.id, tx.now)
-    await tx.write(
+    started = await tx.write(
         """
         INSERT INTO runs (subscriber_id, entry_key, context,
                           execution_id, workflow_id, version_id, created_at, wake_at)
         SELECT subscriber_id, key, context::json, $4, $5, $6, $7, $8
         FROM unnest($1::bigint[], $2::text[], $3::text[]) AS new (subscriber_id, key, context)
+        RETURNING id
         """,
         admitted,
         *place,
@@ -86,6 +87,7 @@ async def enter(
     )
     if admitted:
         tx.to_wake.add(execution_id)
+    return [id for (id,) in started]
 
 
 async def judge_entries(
