@@ -142,3 +142,20 @@ async def test_an_sms_enters_the_same_way_and_is_answered_by_sms(api, whatsapp):
     assert [one["Body"] for one in twilio.messages] == ["Menú\n1. Ventas\n2. Soporte", "Ventas"]
     assert [chat["channel"] for chat in await api.items("/chats")] == ["sms"]
     assert [row["channel"] for row in await api.sql("SELECT channel FROM opt_outs")] == ["sms"]
+
+
+async def test_paging_a_chat_loses_no_message_of_the_same_instant(api, whatsapp):
+    await api.publish(menu())
+    await whatsapp.say("Hola")
+    await whatsapp.say("Gracias")
+    [chat] = await api.items("/chats")
+    path = f"/chats/{chat['id']}/messages"
+    async with api.runtime.transaction(api.project.id) as tx:
+        await tx.execute("UPDATE chat_messages SET received_at = $1", tx.now)
+        await tx.execute("UPDATE deliveries SET created_at = $1", tx.now)
+
+    pages = [await api.get(path, limit=1)]
+    while cursor := pages[-1]["next"]:
+        pages.append(await api.get(path, limit=1, cursor=cursor))
+    assert len(pages) >= 3
+    assert [one for page in pages for one in page["items"]] == await api.items(path)

@@ -1,8 +1,5 @@
 from datetime import datetime
-from typing import Annotated
 from uuid import UUID
-
-from fastapi import Query
 
 from rumbo.billing.plans import assign_plan, default_key, load_plans
 from rumbo.db.runtime import Tx
@@ -11,7 +8,7 @@ from rumbo.engine.plans import Plan
 from rumbo.errors import Conflict, Invalid, NotFound
 from rumbo.projects.operators import Operating
 from rumbo.projects.system import SYSTEM_PROJECT
-from rumbo.web.paging import Answer, Page
+from rumbo.web.paging import Answer, Limit, Page
 from rumbo.web.routing import api_router
 
 router = api_router("Operator", prefix="/api/system")
@@ -94,7 +91,7 @@ async def delete_plan(tx: Operating, key: str) -> None:
 
 @router.get("/projects")
 async def list_customers(
-    tx: Operating, limit: Annotated[int, Query(ge=1, le=1_000)] = 100, cursor: UUID | None = None
+    tx: Operating, limit: Limit = 100, cursor: UUID | None = None
 ) -> Page[Customer]:
     """Every project of the installation, newest first."""
     async with tx.runtime.across_projects() as db:

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import Query, Request
@@ -7,8 +7,9 @@ from rumbo.audience.routes import Reading, subscriber_id
 from rumbo.delivery.history import load_previews
 from rumbo.engine.model import Name
 from rumbo.web.access import caller_of
-from rumbo.web.paging import Answer, Id, Page
+from rumbo.web.paging import Answer, Id, Limit, Page
 from rumbo.web.routing import api_router
+from rumbo.web.timelines import Before, Position
 
 router = api_router("Subscribers")
 
@@ -44,8 +45,6 @@ _SOURCES: dict[Kind, tuple[str, str]] = {
         " json_build_object('source', source) FROM consent_changes WHERE subscriber_id = $1",
     ),
 }
-_EPOCH = datetime.fromtimestamp(0, UTC)
-_MICROSECOND = timedelta(microseconds=1)
 
 
 class HistoryEntry(Answer):
@@ -64,9 +63,9 @@ async def get_subscriber_history(
     request: Request,
     tx: Reading,
     external_id: Name,
+    before: Before,
     kind: Annotated[list[Kind] | None, Query()] = None,
-    limit: Annotated[int, Query(ge=1, le=1_000)] = 100,
-    cursor: Annotated[str | None, Query(pattern=r"^-?[0-9]{1,17}_[0-9]{1,2}_[0-9]{1,18}$")] = None,
+    limit: Limit = 100,
 ) -> Page[HistoryEntry]:
     """All that has happened to one person and that the caller may see, newest first."""
     subscriber = await subscriber_id(tx, external_id)
@@ -79,12 +78,10 @@ async def get_subscriber_history(
     )
     if not sources:
         return Page(items=[])
-    microseconds, rank, id = map(int, (cursor or f"{10**17}_0_0").split("_"))
-    at = _EPOCH + max(microseconds, -(6 * 10**16)) * _MICROSECOND
     rows = await tx.fetch(
         f"SELECT * FROM ({sources}) entry WHERE (at, rank, source_id) < ($2, $3, $4)"
         f" ORDER BY at DESC, rank DESC, source_id DESC LIMIT {limit + 1}",
-        *(subscriber, at, rank, id),
+        *(subscriber, *before),
     )
     entries = [HistoryEntry(**row) for row in rows[:limit]]
     messages = [entry for entry in entries if entry.kind == "message"]
@@ -94,5 +91,4 @@ async def get_subscriber_history(
     if len(rows) <= limit:
         return Page(items=entries)
     last = rows[limit - 1]
-    since_epoch = (last["at"] - _EPOCH) // _MICROSECOND
-    return Page(items=entries, next=f"{since_epoch}_{last['rank']}_{last['source_id']}")
+    return Page(items=entries, next=Position(last["at"], last["rank"], last["source_id"]).cursor)

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
@@ -16,14 +16,13 @@ from rumbo.engine.run import ActionFailed
 from rumbo.engine.templates import RenderError
 from rumbo.errors import Conflict, Invalid
 from rumbo.members.members import find_member
-from rumbo.web.paging import Answer, Id, Page, Paging
+from rumbo.web.paging import Answer, Id, Limit, Page
 from rumbo.web.routing import api_router
+from rumbo.web.timelines import Before, Position
 
 router = api_router("Chats")
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
-_LAST_CURSOR = 10**17
+_RANKS = {"in": 0, "out": 1}
 
 
 class ChatButton(Answer):
@@ -76,35 +75,39 @@ class ChatTemplate(Model):
 
 
 @router.get("/chats/{id}/messages")
-async def list_chat_messages(tx: Reading, paging: Paging, id: Id) -> Page[ChatMessage]:
+async def list_chat_messages(
+    tx: Reading, id: Id, before: Before, limit: Limit = 100
+) -> Page[ChatMessage]:
     """Both sides of the chat, newest first."""
     chat = await find_chat(tx, id)
-    before = _EPOCH + min(paging.cursor or _LAST_CURSOR, _LAST_CURSOR) * _MICROSECOND
-    where = (chat["subscriber_id"], chat["connector_id"], before, paging.limit + 1)
+    where = (chat["subscriber_id"], chat["connector_id"], limit + 1, *before)
     heard = await tx.fetch(
-        """
+        f"""
         SELECT id, kind, text, media_id IS NOT NULL AS has_media, received_at AS created_at
         FROM chat_messages
-        WHERE subscriber_id = $1 AND connector_id = $2 AND received_at < $3
-        ORDER BY received_at DESC LIMIT $4
+        WHERE subscriber_id = $1 AND connector_id = $2 AND received_at <= $4
+          AND (received_at, {_RANKS["in"]}, id) < ($4, $5, $6)
+        ORDER BY received_at DESC, id DESC LIMIT $3
         """,
         *where,
     )
     said = await tx.fetch(
         f"""
         SELECT d.status, d.reason, {DELIVERY_COLUMNS} FROM deliveries d
-        WHERE subscriber_id = $1 AND connector_id = $2 AND created_at < $3 AND channel = $5
-        ORDER BY created_at DESC, id DESC LIMIT $4
+        WHERE subscriber_id = $1 AND connector_id = $2 AND created_at <= $4 AND channel = $7
+          AND (created_at, {_RANKS["out"]}, id) < ($4, $5, $6)
+        ORDER BY created_at DESC, id DESC LIMIT $3
         """,
         *(*where, chat["channel"]),
     )
     messages = [*await _sent(tx, said), *(ChatMessage(direction="in", **row) for row in heard)]
-    messages.sort(key=lambda message: message.created_at, reverse=True)
-    page = messages[: paging.limit]
-    more = len(messages) > len(page)
-    return Page(
-        items=page, next=str((page[-1].created_at - _EPOCH) // _MICROSECOND) if more else None
-    )
+    messages.sort(key=_position, reverse=True)
+    page = messages[:limit]
+    return Page(items=page, next=_position(page[-1]).cursor if len(messages) > limit else None)
+
+
+def _position(message: ChatMessage) -> Position:
+    return Position(message.created_at, _RANKS[message.direction], message.id)
 
 
 async def _sent(tx: Tx, rows: list[Row]) -> list[ChatMessage]:

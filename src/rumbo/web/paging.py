@@ -18,6 +18,7 @@ Id = Annotated[
     PlainSerializer(str),
     WithJsonSchema({"type": "string", "examples": ["1042"]}),
 ]
+Limit = Annotated[int, Query(ge=1, le=1_000)]
 
 
 class Answer(BaseModel):
@@ -67,9 +68,7 @@ class Window:
         return page, str(page[-1][order]) if len(rows) > self.limit else None
 
 
-async def _window(
-    limit: Annotated[int, Query(ge=1, le=1_000)] = 100, cursor: Id | None = None
-) -> Window:
+async def _window(limit: Limit = 100, cursor: Id | None = None) -> Window:
     return Window(limit, cursor)
 
 
