@@ -4,6 +4,7 @@ import gzip
 import pytest
 from jsonschema import Draft202012Validator
 
+from rumbo.work.sweep import forget_expired_rows
 from tests.support.documents import tag, workflow
 from tests.support.furnished import calls, description
 
@@ -51,6 +52,21 @@ async def test_a_post_with_an_idempotency_key_takes_effect_once(api):
     )
     assert len({answer["id"] for answer in answers}) == len(await api.items("/executions")) == 1
     await api.post("/workflows/flow/executions", {"data": {"a": 1}}, expect=409, **once)
+
+
+async def test_a_key_is_remembered_for_a_day_and_no_longer(api):
+    await api.publish(workflow(tag("a")))
+
+    async def start_after(hours):
+        async with api.runtime.transaction(api.project.id) as tx:
+            await tx.execute(
+                f"UPDATE idempotency_keys SET created_at = now() - '{hours}h'::interval"
+            )
+        await forget_expired_rows(api.runtime)
+        started = await api.post("/workflows/flow/executions", headers={"Idempotency-Key": "k1"})
+        return started["id"]
+
+    assert await start_after(0) == await start_after(23) != await start_after(25)
 
 
 async def test_a_refused_post_does_not_use_up_its_key(api):

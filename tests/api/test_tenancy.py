@@ -26,8 +26,6 @@ ACROSS_PROJECTS = {
     "projects/system.py",
     "work/sweep.py",
     "members/accounts.py",
-    "web/idempotency.py",
-    "identity/tracking.py",
     "imports/importing.py",
     "runs/counts.py",
     "runs/executions.py",
@@ -38,7 +36,6 @@ ACROSS_PROJECTS = {
     "retention/passes.py",
     "operations/metrics.py",
     "delivery/totals.py",
-    "delivery/callbacks.py",
 }
 SAMPLES = {
     "uuid": "gen_random_uuid()",

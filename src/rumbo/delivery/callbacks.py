@@ -1,19 +1,24 @@
 """Handing a provider's notices, once each, to the features that want them."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import timedelta
 from hashlib import blake2b
 from typing import Any, TypeVar
 from uuid import UUID
 
-from rumbo.db.runtime import Row, Runtime, Tx
+from rumbo.db.runtime import Row, Tx
 from rumbo.delivery.statuses import apply_updates
 from rumbo.providers.callbacks import Notice, StatusUpdate
-from rumbo.work.sweep import every
+from rumbo.work.sweep import expire_rows
 
 N = TypeVar("N", bound=Notice)
 Hearer = Callable[[Tx, Row, list[N]], Awaitable[None]]
 
 _HEARERS: list[tuple[type[Notice], Hearer[Any]]] = []
+
+# Providers repeat a callback for a week at most.
+expire_rows("callbacks_seen", after=timedelta(days=30))
+expire_rows("early_updates", after=timedelta(days=1))
 
 
 def hears(kind: type[N]) -> Callable[[Hearer[N]], Hearer[N]]:
@@ -53,11 +58,3 @@ async def unseen(tx: Tx, connector_id: int, notices: Sequence[Notice]) -> list[N
             new.discard(digest)
             first.append(notice)
     return first
-
-
-@every(60)
-async def _forget_old_callbacks(runtime: Runtime) -> None:
-    """Providers repeat a callback for a week at most."""
-    async with runtime.across_projects() as db:
-        await db.execute("DELETE FROM callbacks_seen WHERE created_at < now() - interval '30 days'")
-        await db.execute("DELETE FROM early_updates WHERE created_at < now() - interval '1 day'")

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from rumbo.audience.events import Event, record_events
@@ -12,15 +12,15 @@ from rumbo.audience.phones import country_of
 from rumbo.audience.profiles import Profile
 from rumbo.audience.subscribers import Edit, ensure_subscribers, find_subscribers, save_subscribers
 from rumbo.audience.trust import known_among, mark_known, needs_token
-from rumbo.db.runtime import Runtime, Tx
+from rumbo.db.runtime import Tx
 from rumbo.engine.model import Json
 from rumbo.engine.plans import BeyondPlan
 from rumbo.errors import Conflict, Fault, Forbidden, Invalid, Refusal
 from rumbo.identity.calls import Call, clock_error, event_of, profile_of, read_call
 from rumbo.web.callers import Caller
-from rumbo.work.sweep import every
+from rumbo.work.sweep import expire_rows
 
-_FORGOTTEN_AT_ONCE = 50_000
+expire_rows("seen_messages", after=timedelta(days=2))
 
 
 @dataclass(slots=True)
@@ -176,16 +176,3 @@ async def _link(tx: Tx, items: list[Item], user_ids: dict[str, int], trusted: bo
         elif found[former] != user_ids[user] and item.call.previous_id:
             item.faults.append(Fault(path="previousId", message="It belongs to someone else."))
     await add_aliases(tx, [(former, user_ids[user]) for former, user in sorted(new.items())])
-
-
-@every(60)
-async def _forget_old_messages(runtime: Runtime) -> None:
-    forgotten = _FORGOTTEN_AT_ONCE
-    while forgotten == _FORGOTTEN_AT_ONCE and not runtime.stopping.is_set():
-        async with runtime.across_projects() as db:
-            status = await db.execute(
-                "DELETE FROM seen_messages WHERE ctid = ANY(ARRAY(SELECT ctid FROM seen_messages"
-                " WHERE created_at < now() - interval '2 days' ORDER BY created_at LIMIT $1))",
-                _FORGOTTEN_AT_ONCE,
-            )
-        forgotten = int(status.split()[-1])

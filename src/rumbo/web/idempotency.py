@@ -1,15 +1,18 @@
 """A POST with an `Idempotency-Key` takes effect once; repeats get the first answer."""
 
 import hashlib
+from datetime import timedelta
 
 from starlette.requests import Request
 from starlette.responses import Response
 
-from rumbo.db.runtime import Runtime, Tx
+from rumbo.db.runtime import Tx
 from rumbo.errors import Conflict, Invalid
-from rumbo.work.sweep import every
+from rumbo.work.sweep import expire_rows
 
 _LONGEST_KEY = 255
+
+expire_rows("idempotency_keys", after=timedelta(days=1))
 
 
 class Replay(Exception):
@@ -57,9 +60,3 @@ async def remember_answer(request: Request, response: Response) -> None:
             " WHERE project_id = current_project() AND key_hash = $1",
             *(key_hash, answer),
         )
-
-
-@every(60)
-async def _forget_old_keys(runtime: Runtime) -> None:
-    async with runtime.across_projects() as db:
-        await db.execute("DELETE FROM idempotency_keys WHERE created_at < now() - interval '1 day'")

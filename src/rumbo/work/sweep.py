@@ -18,6 +18,8 @@ class Periodic:
 
 
 PERIODIC: dict[str, Periodic] = {}
+_LIFETIMES: dict[str, timedelta] = {}
+_EXPIRED_AT_ONCE = 50_000
 
 
 def every(seconds: int) -> Callable[[Upkeep], Upkeep]:
@@ -28,6 +30,11 @@ def every(seconds: int) -> Callable[[Upkeep], Upkeep]:
         return work
 
     return register
+
+
+def expire_rows(table: str, after: timedelta) -> None:
+    """For bookkeeping, by the real clock. The table needs an index on `created_at`."""
+    _LIFETIMES[table] = after
 
 
 async def schedule_sweep(runtime: Runtime) -> None:
@@ -58,6 +65,20 @@ async def sweep(runtime: Runtime) -> None:
                <= (SELECT now() + clock_offset FROM projects WHERE id = lane.project_id)
         """)
     await runtime.wake(lane for (lane,) in due)
+
+
+@every(60)
+async def forget_expired_rows(runtime: Runtime) -> None:
+    for table, lifetime in _LIFETIMES.items():
+        while not runtime.stopping.is_set():
+            async with runtime.across_projects() as db:
+                status = await db.execute(
+                    f"DELETE FROM {table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM {table}"
+                    " WHERE created_at < now() - $1::interval ORDER BY created_at LIMIT $2))",
+                    *(lifetime, _EXPIRED_AT_ONCE),
+                )
+            if status != f"DELETE {_EXPIRED_AT_ONCE}":
+                break
 
 
 @every(60)
