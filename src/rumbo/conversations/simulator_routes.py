@@ -8,6 +8,7 @@ from rumbo.audience.profiles import Phone
 from rumbo.conversations.incoming import receive
 from rumbo.conversations.routes import Chat, Reading, Writing, get_chat
 from rumbo.db.runtime import Row, Tx
+from rumbo.delivery.connectors import connector_with_key
 from rumbo.engine.chat import MAX_TEXT
 from rumbo.engine.messages import CAPTURE
 from rumbo.engine.model import Model, Name, example
@@ -36,8 +37,7 @@ class SimulatedChat(Answer):
 
 
 async def _capture(tx: Tx) -> Row:
-    query = "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1"
-    if connector := await tx.fetchrow(query, CAPTURE):
+    if connector := await connector_with_key(tx, CAPTURE):
         return connector
     raise Conflict("Only a test project has a chat simulator.")
 

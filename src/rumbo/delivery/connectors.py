@@ -35,13 +35,15 @@ async def find_lanes(tx: Tx, connector_ids: set[int]) -> dict[tuple[int, bool], 
     return {(int(key.split()[0]), key.endswith("urgent")): lane for key, lane in rows}
 
 
+_BY_KEY = "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1"
+
+
+async def connector_with_key(tx: Tx, key: str | None) -> Row | None:
+    return await tx.fetchrow(_BY_KEY, key)
+
+
 async def find_connector(tx: Tx, key: str) -> Row:
-    return await tx.one(
-        f"connector '{key}'",
-        "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1"
-        " AND key NOT LIKE '(%'",
-        key,
-    )
+    return await tx.one(f"connector '{key}'", f"{_BY_KEY} AND key NOT LIKE '(%'", key)
 
 
 def provider_of(tx: Tx, connector: Row) -> Provider | None:
@@ -150,9 +152,7 @@ async def save_connector(tx: Tx, key: str, provider: Provider) -> Row:
 
 async def configure_connector(tx: Tx, key: str, kind: str, config: Json) -> Row:
     """Saves a config as a user gave it, over the one that is stored."""
-    stored = await tx.fetchrow(
-        "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1", key
-    )
+    stored = await connector_with_key(tx, key)
     previous = provider_of(tx, stored) if stored else None
     provider = read_config(kind, config, previous).replacing(previous, tx.now)
     return await save_connector(tx, key, provider)

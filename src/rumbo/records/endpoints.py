@@ -6,7 +6,12 @@ from fastapi import Request
 from yarl import URL
 
 from rumbo.db.runtime import Tx
-from rumbo.delivery.connectors import configure_connector, provider_of, shown_config
+from rumbo.delivery.connectors import (
+    configure_connector,
+    connector_with_key,
+    provider_of,
+    shown_config,
+)
 from rumbo.engine.action import Issue
 from rumbo.engine.model import Json
 from rumbo.errors import Conflict, Fault, Invalid
@@ -33,9 +38,7 @@ async def save_endpoint(
 
 async def load_endpoint(tx: Tx, connector: str | None) -> Json | None:
     """A connector's config, with its secrets masked."""
-    row = await tx.fetchrow(
-        "SELECT * FROM connectors WHERE project_id = current_project() AND key = $1", connector
-    )
+    row = await connector_with_key(tx, connector)
     provider = provider_of(tx, row) if row else None
     return shown_config(provider) if provider else None
 
