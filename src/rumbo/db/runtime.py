@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequen
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar, cast
 from uuid import UUID
 
@@ -15,6 +15,7 @@ import orjson
 
 from rumbo.db.connection import ALL_PROJECTS, Access, Connection, Pool, open_pool
 from rumbo.db.keyring import master_key, open_vault
+from rumbo.db.pace import Pace
 from rumbo.db.waking import lower_flag, wake_lanes
 from rumbo.engine.plans import Plan
 from rumbo.engine.project import SYSTEM, Actor, Project, ProjectSettings, World
@@ -212,16 +213,22 @@ class Runtime:
             yield db
 
     async def wake(self, lanes: Iterable[int]) -> None:
-        if lanes := list(lanes):
-            # A wake-up is only a hint: if it is lost, the sweep finds the work.
-            with suppress(*UNAVAILABLE):
-                try:
-                    async with self._begin(_WAKING) as db:
-                        await wake_lanes(db, lanes, skip_locked=False)
-                except asyncpg.LockNotAvailableError:
-                    # A lane that a frozen worker has locked must not hold up all the others.
-                    async with self._begin(_WAKING) as db:
-                        await wake_lanes(db, lanes, skip_locked=True)
+        await self._pace.wake(lanes)
+
+    @cached_property
+    def _pace(self) -> Pace:
+        return Pace(self._wake_now)
+
+    async def _wake_now(self, lanes: list[int]) -> None:
+        # A wake-up is only a hint: if it is lost, the sweep finds the work.
+        with suppress(*UNAVAILABLE):
+            try:
+                async with self._begin(_WAKING) as db:
+                    await wake_lanes(db, lanes, skip_locked=False)
+            except asyncpg.LockNotAvailableError:
+                # A lane that a frozen worker has locked must not hold up all the others.
+                async with self._begin(_WAKING) as db:
+                    await wake_lanes(db, lanes, skip_locked=True)
 
     async def take_wake_up(self, project_id: UUID, lane_id: int) -> Row | None:
         """The lane, unless it is gone. From now on it can be woken again."""

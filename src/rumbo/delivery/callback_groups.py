@@ -1,7 +1,6 @@
 """Storing a connector's callbacks. Those that come while a commit is under way share the next."""
 
 import asyncio
-import time
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -16,8 +15,6 @@ from rumbo.providers.callbacks import Callback, Receipt
 from rumbo.web.access import runtime_of
 
 _LARGEST_GROUP = 200
-# A busy connector wakes workers only this often, so that they go on in batches worth the trip.
-_WAKE_SECONDS = 0.06
 _GATHER_SECONDS = 0.005
 
 
@@ -34,22 +31,14 @@ class _Inlet:
     def __init__(self, runtime: Runtime, project: UUID, key: str) -> None:
         self.runtime, self.project, self.key = runtime, project, key
         self.waiting: list[_Call] = []
-        self.to_wake: set[int] = set()
         self.task = asyncio.create_task(self._drain())
 
     async def _drain(self) -> None:
-        next_wake = 0.0
         try:
-            while self.waiting or self.to_wake or time.monotonic() < next_wake:
-                if self.to_wake and time.monotonic() >= next_wake:
-                    lanes, self.to_wake = self.to_wake, set()
-                    await self.runtime.wake(lanes)
-                    next_wake = time.monotonic() + _WAKE_SECONDS
-                elif group := self.waiting[:_LARGEST_GROUP]:
-                    del self.waiting[: len(group)]
-                    await self._answer(group)
-                else:
-                    await asyncio.sleep(_GATHER_SECONDS)
+            while group := self.waiting[:_LARGEST_GROUP]:
+                del self.waiting[: len(group)]
+                await self._answer(group)
+                await asyncio.sleep(_GATHER_SECONDS)
         finally:
             del self.runtime.shared(_Inlets)[self.project, self.key]
             for call in self.waiting:
@@ -77,7 +66,6 @@ class _Inlet:
             answers = [_read(provider, call) for call in group]
             notices = [n for one in answers if isinstance(one, Receipt) for n in one.notices]
             await take_notices(tx, connector, notices)
-            self.to_wake, tx.to_wake = self.to_wake | tx.to_wake, set()
         return answers
 
 

@@ -29,7 +29,7 @@ _TICK_SECONDS = 0.05
 # Bulk runs are woken this often, so that they go on in batches worth the trip.
 _WAKE_SECONDS = 0.25
 # If a job comes back this often, there is no other worker to take it.
-_MOST_PASSES = 8
+_MOST_PASSES = 6
 
 Booked = tuple[Parcel, float]
 """Claimed, with the time that the rate limit has booked for it."""
