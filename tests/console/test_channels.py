@@ -50,9 +50,10 @@ async def test_a_push_draft_is_scheduled_in_each_zone_and_cancelled(api, console
     id = (await api.post("/broadcasts", plan | {"draft": True}))["id"]
     await console.goto(f"/broadcasts/{id}")
     await console.link("Edit").click()
-    await page.get_by_role("radio", name="At a set time in each person's zone").check()
     for system in ("iOS", "Android"):
         await expect(page.get_by_role("figure", name=system)).to_contain_text("Tu pedido salió")
+    await console.settled()
+    await page.get_by_role("radio", name="At a set time in each person's zone").check()
     at = f"{date.today() + timedelta(days=3)}T09:00"
     await page.get_by_label("Date and time").fill(at)
     await console.review("broadcast-push")

@@ -28,8 +28,9 @@ async def test_the_operator_makes_a_plan_and_a_customer_sees_it(
     await customer.sees("9 / 10")
     await expect(customer.link("Platform")).to_have_count(0)
     await customer.review("plan")
-    async with customer.page.expect_request(f"{stripe.url}/session/*"):
-        await customer.button("Choose Team").click()
+    await customer.page.route(f"{stripe.url}/session/*", lambda route: route.fulfill(body="Pay"))
+    await customer.button("Choose Team").click()
+    await customer.page.wait_for_url(f"{stripe.url}/session/*")
 
 
 async def test_the_studio_previews_and_publishes(operator, open_console):

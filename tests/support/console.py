@@ -36,6 +36,8 @@ class Console:
     async def goto(self, path):
         await self.page.goto(f"/console{path}")
         await self.page.get_by_role("heading").first.wait_for()
+        # What is still loading would move things from under a click.
+        await self.settled()
 
     async def first_load_bytes(self):
         """What the home page takes over the network, fonts and data included."""
@@ -65,7 +67,7 @@ class Console:
 
     async def check_accessibility(self, only=None):
         """Fails on what axe-core calls serious or critical."""
-        await self._settled()
+        await self.settled()
         if not await self.page.evaluate("'axe' in window"):
             await self.page.evaluate((CONSOLE / "node_modules/axe-core/axe.min.js").read_text())
         options = {"iframes": False, "preload": False, "resultTypes": ["violations"]}
@@ -86,13 +88,13 @@ class Console:
         for theme in ("dark", "light"):
             await self.page.emulate_media(color_scheme=theme)
             await self.page.locator(f"html[data-mantine-color-scheme={theme}]").wait_for()
-            await self._settled()
+            await self.settled()
             if folder := os.environ.get("SCREENSHOTS"):
                 await self.page.screenshot(
                     path=Path(folder, f"{name}-{theme}.png"), caret="initial"
                 )
             await self.check_accessibility(["color-contrast"] if theme == "dark" else None)
 
-    async def _settled(self):
+    async def settled(self):
         await expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
         await self.page.evaluate(_STILL)
