@@ -4,7 +4,7 @@ from datetime import timedelta
 from aiohttp import web
 
 from rumbo.providers import zauru as provider
-from tests.support.documents import act, workflow
+from tests.support.documents import act, delay, workflow
 from tests.support.zauru import invoice
 
 DAY = "2027-01-10"
@@ -122,3 +122,21 @@ async def test_a_test_project_with_no_connector_reads_records(api, zauru):
     assert "'F-3', total" in (await read(api))[0]["error"]
     await zauru.connect(api, [invoice(9, DAY)])
     assert await numbers(api) == ["F-9"]
+
+
+async def test_a_retry_and_a_further_page_on_later_days_read_the_first_day(api, zauru):
+    await zauru.connect(api, [], api_key="wrong")
+    page = act("zauru.read_invoices", days_ago=0, limit=1, next_page=True)
+    await api.publish(workflow(page, delay(1), page))
+    await api.post("/workflows/flow/executions")
+    await api.settle()
+    [run] = await api.items("/runs")
+    assert run["status"] == "paused_error"
+    day = run["created_at"][:10]
+    await zauru.connect(api, [invoice(1, day), invoice(2, day)])
+    await api.advance(days=2)
+    await api.post(f"/runs/{run['id']}/retry")
+    for days, number in ((0, "F-2"), (1, "F-1")):
+        await api.advance(days=days, seconds=10)
+        found = (await api.get(f"/runs/{run['id']}"))["context"]["zauru"]["invoices"]
+        assert ([item["number"] for item in found["items"]], found["as_of"]) == ([number], day)

@@ -57,6 +57,7 @@ class ReadInvoices(SendingAction):
         "zauru.{output_key}.total_text": "string",
         "zauru.{output_key}.totals": "object",
         "zauru.{output_key}.has_more": "boolean",
+        "zauru.{output_key}.as_of": "string",
     }
     timeout_ms = 15_000
     retries = 1
@@ -103,22 +104,29 @@ class ReadInvoices(SendingAction):
         }
         return spans.get(self.date_mode)
 
+    def _today(self, turn: Turn, earlier: Json | None) -> date:
+        """A retry and a further page go on with the day on which the reading began."""
+        if begun := turn.run.memo or earlier:
+            return date.fromisoformat(begun["as_of"])
+        return turn.world.now.astimezone(ZoneInfo(turn.world.project.timezone or "UTC")).date()
+
     def run(self, turn: Turn) -> Outcome:
-        today = turn.world.now.astimezone(ZoneInfo(turn.world.project.timezone or "UTC")).date()
+        earlier = turn.context.get("zauru", {}).get(self.output_key) if self.next_page else None
+        today = self._today(turn, earlier)
+        turn.run.memo = {"as_of": str(today)}
         query: Json = {"dates": self._dates(today), "status": self.status, "limit": self.limit}
         if self.customer:
             query["customer"] = {name: turn.subscriber[name] for name in ("email", "phone")}
             if not any(query["customer"].values()):
                 return self._keep(turn, {})
-        earlier = turn.context.get("zauru", {}).get(self.output_key)
-        if self.next_page and earlier:
+        if earlier:
             if not earlier["has_more"]:
                 return self._keep(turn, {})
             query["before"] = earlier["items"][-1]["id"]
         read = self.draft(turn, query)
         read.awaited, read.lifetime = turn.run.sequence, _LIFETIME
         turn.effects.append(read)
-        return Wait()
+        return Wait(memo=turn.run.memo)
 
     def resume(self, turn: Turn, signal: Signal) -> Outcome | Ignore:
         if signal.kind != "delivery":
@@ -130,7 +138,7 @@ class ReadInvoices(SendingAction):
     def _keep(self, turn: Turn, found: Json) -> Outcome:
         summary = _summary(found.get("invoices", []))
         turn.note = {"count": summary["count"], "has_more": found.get("has_more", False)}
-        turn.write({self.output_key: summary | turn.note})
+        turn.write({self.output_key: summary | turn.note | {"as_of": str(self._today(turn, None))}})
         return None
 
     def assume(self, turn: Turn, given: Given) -> Signal:

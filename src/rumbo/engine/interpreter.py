@@ -158,7 +158,8 @@ def _retry(program: Program, turn: Turn) -> _Result:
 
 def _begin(program: Program, turn: Turn, index: int) -> _Result:
     run, node = turn.run, program.nodes[index]
-    run.node = index
+    # A retry does not come through here, so it finds the memo of the try before.
+    run.node, run.memo = index, None
     if program.exit_conditions and (end := _exit(program, turn)):
         return end
     turn.entered.append(index)
@@ -182,7 +183,6 @@ def _perform(node: Node, turn: Turn, signal: Signal | None = None) -> _Result:
         if signal is not None:
             return action.resume(turn, signal)
         turn.run.sequence += 1
-        turn.run.memo = None
         return action.run(turn)
     except ActionFailed as failure:
         return failure
