@@ -110,6 +110,39 @@ async def test_a_failure_by_webhook_stops_the_wait_with_its_cause(api, whatsapp,
     assert [one["status"] for one in await api.items("/deliveries")] == ["dead"]
 
 
+@pytest.mark.parametrize("overtakes", [False, True])
+async def test_a_passing_failure_by_webhook_is_tried_again_once(api, whatsapp, overtakes):
+    async def fail(sent):
+        await whatsapp.report(sent, "failed", 131016)
+
+    whatsapp.before_answering = fail if overtakes else None
+    await api.publish(menu())
+    await whatsapp.say("Hola")
+    whatsapp.before_answering = None
+    for _ in range(3):
+        await fail(whatsapp.sent[0])
+        await whatsapp.report(whatsapp.sent[0], "sent")
+        await api.advance(seconds=31)
+    [delivery] = await api.items("/deliveries")
+    assert (delivery["status"], delivery["attempts"], len(whatsapp.sent)) == ("sent", 2, 2)
+    await whatsapp.tap(whatsapp.sent[1]["interactive"]["action"]["buttons"][0]["reply"]["id"])
+    assert (await the_run(api))["context"]["reply"]["button_id"]
+
+
+@pytest.mark.parametrize(("arrives", "outcome"), [(False, ("dead", 3)), (True, ("delivered", 1))])
+async def test_late_failures_end_with_the_tries_or_an_arrival(api, whatsapp, arrives, outcome):
+    await api.publish(menu())
+    await whatsapp.say("Hola")
+    for _ in range(4):
+        await whatsapp.report(whatsapp.sent[-1], "failed", 130429)
+        if arrives:
+            await whatsapp.report(whatsapp.sent[-1], "delivered")
+        await api.advance(seconds=31)
+    [delivery] = await api.items("/deliveries")
+    assert (delivery["status"], len(whatsapp.sent)) == outcome
+    assert (await the_run(api))["status"] == ("waiting_for_reply" if arrives else "paused_error")
+
+
 async def test_free_text_outside_the_window_pauses_the_run_with_a_plain_cause(api, whatsapp):
     await campaign(api, say("Hola"))
     assert "only a template can be sent" in (await the_run(api))["error"]

@@ -63,7 +63,8 @@ FROM unnest($1::bigint[], $2::text[], $3::text[], $4::timestamptz[], $5::bool[],
             $7::text[], $8::text[], $9::bool[])
   AS new (id, status, reason, due_at, tried, code, response, provider_id, unsure)
 WHERE {by_key("d", "new.id")}
-  AND (d.lease_id = $10 OR (d.lease_id IS NULL AND d.due_at IS NOT NULL AND new.status = 'sent'))
+  AND (d.lease_id = $10 OR (d.lease_id IS NULL AND d.due_at IS NOT NULL AND new.status = 'sent'
+                            AND (d.provider_id = new.provider_id) IS NOT TRUE))
 RETURNING d.id
 """
 
@@ -71,7 +72,8 @@ RETURNING d.id
 async def record(
     tx: Tx, lease_id: int, results: Sequence[Result], tell_listeners: bool = True
 ) -> None:
-    """A lease that has run out may still report a success, unless another has taken it over."""
+    """A lease that has run out may still report a success, unless another has taken it over
+    or the provider has reported that very try as failed."""
     rows = []
     for result in results:
         answer = result.answer

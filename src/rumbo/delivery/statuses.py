@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import get_args
 
-from rumbo.db.runtime import Tx, by_key, dumps
+from rumbo.db.runtime import Row, Tx, by_key, dumps
+from rumbo.delivery.connectors import provider_of
 from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery
 from rumbo.delivery.outcomes import Result, announce, deliveries_finished, storable
 from rumbo.delivery.totals import count_moves
@@ -17,7 +18,7 @@ statuses_advanced: Hook[[Tx, Sequence[tuple[Delivery, StatusUpdate]]], None] = H
 
 _RANKS = {status: rank for rank, status in enumerate(get_args(ReportedStatus), start=1)}
 _FIND = f"""
-SELECT d.status, d.provider_id, {DELIVERY_COLUMNS}
+SELECT d.status, d.provider_id, d.lease_id, {DELIVERY_COLUMNS}
 FROM unnest($2::bigint[] || ARRAY(
     SELECT id FROM deliveries WHERE connector_id = $1 AND provider_id = ANY($3)
 )) AS named (id)
@@ -33,6 +34,17 @@ SET status = new.status, reason = new.reason,
 FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[])
   AS new (id, status, reason, provider_id)
 WHERE {by_key("d", "new.id")}
+"""
+_TRY_AGAIN = f"""
+UPDATE deliveries d
+SET status = 'failed', reason = new.reason, provider_id = new.provider_id, lease_id = NULL,
+    attempts = d.attempts + (d.lease_id IS NOT NULL)::int, finished_at = NULL,
+    due_at = new.due_at
+FROM unnest($1::bigint[], $2::text[], $3::text[], $4::timestamptz[])
+  AS new (id, reason, provider_id, due_at)
+WHERE {by_key("d", "new.id")}
+  AND NOT EXISTS (SELECT FROM runs WHERE id = d.run_id AND status = 'cancelled')
+RETURNING d.id, d.lane_id
 """
 # Of an early update and the answer that it waits for, whichever takes this second sees the other.
 _LOCK = "SELECT pg_advisory_xact_lock{}('early_updates'::regclass::int, hashtext($1))"
@@ -88,7 +100,10 @@ async def _advance(
         if row is None:
             unmatched.append(update)
         elif _moves_forward(row["status"], row["provider_id"], update):
-            moves[row["id"]] = Delivery(*row[2:]), update
+            moves[row["id"]] = Delivery(*row[3:]), update
+    if passing := [(by_id[id], update) for id, (_, update) in moves.items() if update.is_passing]:
+        for id in await _try_again(tx, connector_id, passing):
+            del moves[id]
     await tx.write(
         _ADVANCE,
         [(id, u.status, storable(u.reason), u.provider_id) for id, (_, u) in moves.items()],
@@ -109,6 +124,27 @@ async def _advance(
     return unmatched
 
 
+async def _try_again(
+    tx: Tx, connector_id: int, failures: Sequence[tuple[Row, StatusUpdate]]
+) -> set[int]:
+    """Puts back in the queue those that have tries left, and returns their ids."""
+    query = "SELECT * FROM connectors WHERE id = $1 FOR KEY SHARE"
+    connector = await tx.fetchrow(query, connector_id)
+    if not (provider := connector and provider_of(tx, connector)):
+        return set()
+    tries = [
+        (row["id"], storable(update.reason), update.provider_id, tx.now + delay)
+        for row, update in failures
+        if row["status"] in ("pending", "failed", "sent") and not row["last_try"]
+        if (delay := provider.retry_delay(row["attempts"] + (row["lease_id"] is not None)))
+    ]
+    lanes = {row["id"]: row["lane_id"] for row in await tx.write(_TRY_AGAIN, tries)}
+    tx.to_wake.update(lanes.values())
+    queued = (row for row, _ in failures if row["id"] in lanes)
+    await count_moves(tx, [(r["created_at"], r["channel"], r["status"], "failed") for r in queued])
+    return set(lanes)
+
+
 def _moves_forward(status: str, provider_id: str | None, update: StatusUpdate) -> bool:
     if provider_id is None:
         # Even if it was given up after a timeout, the provider has it.
@@ -116,7 +152,8 @@ def _moves_forward(status: str, provider_id: str | None, update: StatusUpdate) -
     # A delivery that is being retried still has the id of its earlier try.
     is_current = update.provider_id in (None, provider_id)
     if status in ("pending", "failed"):
-        return not is_current
+        has_arrived = update.provider_id and update.status in ("delivered", "read")
+        return not is_current or bool(has_arrived)
     if not is_current and update.status in ("dead", "bounced"):
         return False
     return _RANKS[update.status] > _RANKS.get(status, 0)

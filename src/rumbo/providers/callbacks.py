@@ -36,6 +36,8 @@ class StatusUpdate(Notice):
     delivery_id: int | None = None
     """Where the provider echoes it. It settles a send whose own answer never came."""
     reason: str | None = None
+    is_passing: bool = False
+    """Of a failure: the message did not arrive, and another try may work."""
     result: Json | None = None
     """Stands in for `Sent.result` if this comes before the send's own answer."""
 

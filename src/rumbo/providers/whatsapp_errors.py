@@ -50,6 +50,10 @@ def explain(error: Json) -> str:
     return f"{cause or f'WhatsApp refused: {str(details)[:300]}'} (code {code})."
 
 
+def is_passing(error: Json) -> bool:
+    return error.get("code") in (*_PASSING, *_THROTTLED, _PAIR_RATE)
+
+
 def judge(error: Json, status: int, after: timedelta | None) -> Outcome:
     code, reason = error["code"], explain(error)
     if code in _BROKEN:

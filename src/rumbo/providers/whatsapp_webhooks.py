@@ -14,7 +14,7 @@ from rumbo.providers.callbacks import (
     StatusUpdate,
     delivery_id_in,
 )
-from rumbo.providers.whatsapp_errors import explain
+from rumbo.providers.whatsapp_errors import explain, is_passing
 
 _USER_ID = re.compile(r"[A-Z]{2}\.(ENT\.)?[A-Za-z0-9]{1,128}")
 _STATUSES: dict[str, ReportedStatus] = {
@@ -146,11 +146,15 @@ def _text_of(kind: str, content: object) -> tuple[str | None, str | None]:
 def _status(update: Json, _contacts: dict[str, Json]) -> Notice | None:
     if not (status := _STATUSES.get(update["status"])):
         return None
+    error = (update.get("errors") or [{}])[0] if status == "dead" else None
     return StatusUpdate(
+        # A failure that is reported twice must not cause two more tries.
+        key=None if error is None else f"failed:{update['id']}",
         status=status,
         provider_id=str(update["id"]),
         delivery_id=delivery_id_in(update.get("biz_opaque_callback_data")),
-        reason=explain((update.get("errors") or [{}])[0]) if status == "dead" else None,
+        reason=None if error is None else explain(error),
+        is_passing=is_passing(error or {}),
         result={"provider_id": update["id"]},
     )
 
