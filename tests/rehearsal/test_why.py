@@ -1,3 +1,9 @@
+import ast
+import inspect
+
+from rumbo.engine.action import ACTIONS
+from rumbo.engine.operators import OPERATORS
+from rumbo.insights import spanish, why_routes, wording
 from tests.support.documents import act, branch, delay, email, on_event, step, where, workflow
 
 PRO = where("subscriber.attributes.plan", "eq", "pro")
@@ -27,7 +33,27 @@ async def test_why_someone_did_not_enter(api):
     summary = (await why(api))["summary"]
     assert summary["text"] == "They did not enter, because the trigger's conditions did not hold."
     assert seen(summary) == ['subscriber.attributes.plan is "pro": no, it was "free".']
+    summary = (await api.get("/workflows/flow/why", subscriber="p0", language="es"))["summary"]
+    assert summary["text"] == "No entró porque no se cumplieron las condiciones del disparador."
+    assert seen(summary) == ['subscriber.attributes.plan es "pro": no, era "free".']
     await api.get("/workflows/flow/why", subscriber="nobody", expect=404)
+
+
+def test_every_phrase_has_its_spanish():
+    said = {
+        phrase.value
+        for module in (wording, why_routes)
+        for call in ast.walk(ast.parse(inspect.getsource(module)))
+        if isinstance(call, ast.Call) and ast.unparse(call.func).endswith("say")
+        for first in call.args[:1]
+        for phrase in ([first.body, first.orelse] if isinstance(first, ast.IfExp) else [first])
+        if isinstance(phrase, ast.Constant)
+    }
+    said |= {*why_routes._REFUSALS.values(), *why_routes._LOSSES.values()}
+    said |= {wording._VERBS.get(name, name.replace("_", " ")) for name in OPERATORS}
+    said |= {f"a {one.assumes}" for one in ACTIONS.values() if one.assumes not in (None, "event")}
+    assert said - spanish.PHRASES.keys() == set()
+    assert all(english.count("{}") == text.count("{}") for english, text in spanish.PHRASES.items())
 
 
 async def test_each_branch_each_skip_and_what_comes_next(api):

@@ -16,13 +16,19 @@ import {
 } from "@/kit";
 import type { WorkflowProps } from "./shared";
 
-export const useWhy = (key: string, subscriber: string | null | undefined) =>
-  $api.useQuery(
+export function useWhy(key: string, subscriber: string | null | undefined) {
+  const language = useTranslation().i18n.language === "es" ? "es" : "en";
+  return $api.useQuery(
     "get",
     "/api/workflows/{key}/why",
-    { params: { path: { key }, query: { subscriber: subscriber ?? "" } } },
+    { params: { path: { key }, query: { subscriber: subscriber ?? "", language } } },
     { enabled: Boolean(subscriber) },
   );
+}
+
+/** The server leaves the causes of failures in English, and the «labels» of actions. */
+const translated = (text: string) =>
+  serverText(text).replace(/«([^»]+)»/g, (_, label) => `«${serverText(label)}»`);
 
 export default function Why({ workflow }: WorkflowProps) {
   const { t } = useTranslation("insights");
@@ -93,13 +99,13 @@ function Lines({ lines }: { lines: Schemas["Line"][] }) {
 export function Said({ line }: { line: Schemas["Line"] }) {
   return (
     <Stack gap={2} style={{ overflowWrap: "anywhere" }}>
-      <Text>{serverText(line.text)}</Text>
+      <Text>{translated(line.text)}</Text>
       {line.findings.map(({ held, text }, at) => {
         const Icon = held ? Check : X;
         return (
           <Group key={at} gap={6} wrap="nowrap">
             <Icon size={14} color={`var(--mantine-color-${held ? "green" : "red"}-6)`} />
-            <Text c="dimmed">{text}</Text>
+            <Text c="dimmed">{serverText(text)}</Text>
           </Group>
         );
       })}
