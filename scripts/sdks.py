@@ -53,16 +53,19 @@ def type_of(schema: Schema) -> str:
 def method_of(verb: str, path: str, operation: Schema, schemas: Schema) -> Iterator[str]:
     body = operation.get("requestBody", {})
     answer = next(iter(operation["responses"].values())).get("content", {})
-    if any(
-        content and "application/json" not in content for content in (body.get("content"), answer)
-    ):
+    form = body.get("content", {}).get("multipart/form-data", {}).get("schema")
+    if body and not form and "application/json" not in body["content"]:
         return
+    status = next(iter(operation["responses"]))
+    is_download = verb == "get" and status == "200" and "application/json" not in answer
     answer = answer.get("application/json", {}).get("schema", {"type": "null"})
     given = operation.get("parameters", [])
     query = {p["name"]: p for p in given if p["in"] == "query" and p["name"] != "cursor"}
     names = {name: f"{name}_" if keyword.iskeyword(name) else name for name in query}
     arguments = [f"{p['name']}: {type_of(p['schema'])}" for p in given if p["in"] == "path"]
-    if body:
+    if form:
+        arguments.append("file: str | Path")
+    elif body:
         kind = type_of(body["content"]["application/json"]["schema"])
         arguments.append(f"body: {kind}" if body.get("required") else f"body: {kind} = None")
     options = [
@@ -70,6 +73,8 @@ def method_of(verb: str, path: str, operation: Schema, schemas: Schema) -> Itera
         + ("" if p["required"] else " | None = None")
         for name, p in query.items()
     ]
+    parts = [name for name in form["properties"] if name != "file"] if form else []
+    options += [f"{name}: Any = None" for name in parts]
     once = ["idempotency_key: str | None = None"] if verb == "post" else []
     arguments += ["*", *options, *once] if options or once else []
     address = re.sub(r"\{(\w+)\}", r"{segment(\1)}", path)
@@ -81,8 +86,11 @@ def method_of(verb: str, path: str, operation: Schema, schemas: Schema) -> Itera
         result = f"Iterator[{type_of(fields['items']['items'])}]"
         call = f"self.pages({address}, {values})"
     else:
-        result = type_of(answer)
-        passed = [f'"{verb.upper()}"', address, *(["body"] if body else [])]
+        result = "bytes" if is_download else type_of(answer)
+        passed = [f'"{verb.upper()}"', address, *(["body"] if body and not form else [])]
+        if form:
+            passed.append("upload=(file, {" + ", ".join(f'"{n}": {n}' for n in parts) + "})")
+        passed += ["raw=True"] if is_download else []
         passed += [f"query={values}"] if query else []
         passed += ["idempotency_key=idempotency_key"] if once else []
         call = f"self.request({', '.join(passed)})"
@@ -95,7 +103,8 @@ def method_of(verb: str, path: str, operation: Schema, schemas: Schema) -> Itera
 def python_calls(description: Schema) -> str:
     lines = [
         f'"""{HEAD}"""\n\n# ruff: noqa: E501\n# mypy: disable-error-code="no-any-return"',
-        "from collections.abc import Iterator\nfrom typing import Any, Literal\n",
+        "from collections.abc import Iterator\nfrom pathlib import Path",
+        "from typing import Any, Literal\n",
         "from rumbo_client import generated_types as types",
         "from rumbo_client.transport import Transport, segment\n\n",
         'class Rumbo(Transport):\n    """A method per call. Lists go through all pages."""\n',

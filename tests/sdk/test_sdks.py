@@ -20,7 +20,16 @@ ROOT = Path(__file__).parents[2]
 
 
 def documented(language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs/sdks.md").read_text(), re.S)[1]
+    return "".join(
+        re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/sdks.md").read_text(), re.S)
+    )
+
+
+async def assert_imported_once(api):
+    await api.settle()
+    assert len(await api.items("/imports")) == 1
+    [person] = await api.items("/subscribers", tag="fair")
+    assert (person["email"], set(person["tags"])) == ("beto@example.com", {"fair", "2027"})
 
 
 async def run(*command, cwd=None, **environment):
@@ -74,8 +83,13 @@ async def environment(api, receiver):
     }
 
 
-async def test_the_python_example(api, environment):
-    *people, refusal, token = await run(sys.executable, "-c", documented("python"), **environment)
+async def test_the_python_example(api, environment, tmp_path):
+    (tmp_path / "people.csv").write_text("Contacto\nbeto@example.com")
+    *people, refusal, token, rows = await run(
+        sys.executable, "-c", documented("python"), cwd=tmp_path, **environment
+    )
+    assert (rows, len((tmp_path / "vips.csv").read_text().splitlines())) == ("1", 152)
+    await assert_imported_once(api)
     assert (len(set(people)), refusal, len(await api.items("/events"))) == (151, "422 email", 1)
     as_app = {"key": api.project.public_key, "headers": {"X-Subscriber-Token": token}}
     await api.post("/events", {"name": "opened", "subscriber": "cust-41"}, **as_app)
@@ -91,7 +105,9 @@ async def test_the_typescript_example(api, environment, app_folder):
     compiler = app_folder / "package/node_modules/.bin/tsc"
     options = ("--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022")
     await run(compiler, *options, "example.ts", cwd=app_folder)
-    people = await run("node", "example.js", cwd=app_folder, **environment)
+    *people, lines = await run("node", "example.js", cwd=app_folder, **environment)
+    assert lines == "152"
+    await assert_imported_once(api)
     assert (len(set(people)), len(await api.items("/events"))) == (151, 1)
 
 

@@ -1,7 +1,9 @@
+import json
 import random
 import time
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -26,6 +28,18 @@ def segment(value: object) -> str:
     return quote(str(value), safe="").replace(".", "%2E")
 
 
+def _form(file: str | Path, options: dict[str, Any]) -> dict[str, Any]:
+    def text(value: Any) -> str:
+        if isinstance(value, list):
+            return ",".join(value)
+        return value if isinstance(value, str) else json.dumps(value)
+
+    return {
+        "data": {name: text(value) for name, value in options.items() if value is not None},
+        "files": {"file": (Path(file).name, Path(file).read_bytes())},
+    }
+
+
 class Transport:
     def __init__(self, url: str, key: str, *, retries: int = 4, timeout: float = 60) -> None:
         self.retries = retries
@@ -46,19 +60,24 @@ class Transport:
         body: object = None,
         query: dict[str, Any] | None = None,
         idempotency_key: str | None = None,
+        upload: tuple[str | Path, dict[str, Any]] | None = None,
+        raw: bool = False,
     ) -> Any:
         """Every try of a POST has the same idempotency key, so it takes effect once."""
         headers = {"Idempotency-Key": idempotency_key or str(uuid.uuid4())}
         params = {name: value for name, value in (query or {}).items() if value is not None}
+        content = _form(*upload) if upload else {"json": body}
         tries = 0
         while True:
             wait = random.uniform(0.1, 0.25) * 2**tries
             try:
-                answer = self.http.request(method, path, json=body, params=params, headers=headers)
+                answer = self.http.request(method, path, params=params, headers=headers, **content)
             except httpx.TransportError:
                 if tries == self.retries:
                     raise
             else:
+                if answer.is_success and raw:
+                    return answer.content
                 if answer.is_success:
                     return answer.json() if answer.content else None
                 if answer.status_code not in _WORTH_RETRYING or tries == self.retries:

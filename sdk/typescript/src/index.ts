@@ -62,6 +62,23 @@ export function createRumbo(options: Options): Client<paths> {
   });
 }
 
+/** Uploads a CSV, TSV or xlsx file of subscribers, which is imported in the background. */
+export async function uploadImport(
+  rumbo: Client<paths>,
+  file: File,
+  options: Schemas["ImportOptions"] & { preview?: boolean; encoding?: string; sheet?: string } = {},
+): Promise<Schemas["Import"]> {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(options)) {
+    if (value == null) continue;
+    const isJson = typeof value === "object" && !Array.isArray(value);
+    form.append(name, isJson ? JSON.stringify(value) : String(value));
+  }
+  form.append("file", file);
+  const { data } = await rumbo.POST("/api/imports", { body: form as never });
+  return data as Schemas["Import"];
+}
+
 /** The items of every page of a list, fetched as they are needed. */
 export async function* paginate<Item>(
   load: (cursor?: string) => Promise<{ data?: { items: Item[]; next: string | null } }>,
