@@ -19,6 +19,7 @@ async def test_a_segment_is_built_with_a_live_count(api, console):
     await page.get_by_label("Value").first.fill("vip")
     await page.keyboard.press("Tab")
     await console.sees("1 of 4 subscribers")
+    await expect(page.locator("button[aria-pressed][aria-label^=Compare]")).to_have_count(0)
     await console.button("Create").click()
     await expect(page.get_by_role("table", name="In this segment")).to_contain_text("Person 1")
     await console.review("segment")

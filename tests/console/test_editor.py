@@ -144,6 +144,23 @@ async def test_two_editors_cannot_silently_overwrite_each_other(api, open_consol
     assert await actions_of(api) == [kept]
 
 
+async def test_a_save_whose_answer_was_lost_is_no_conflict(api, console):
+    async def lose_the_answer(route):
+        await route.fetch()
+        await route.abort()
+
+    await api.put("/workflows/flow", workflow(email("Hello")))
+    editor = await Editor.open(console)
+    await editor.card("Hello").click()
+    await console.page.route(re.compile(r"/flow\?revision="), lose_the_answer, times=1)
+    await editor.field("Subject").fill("Unanswered")
+    await console.sees("could not be saved")
+    assert await actions_of(api) == ["Unanswered"]
+    await editor.field("Subject").fill("Typed on")
+    await editor.saved()
+    assert await actions_of(api) == ["Typed on"]
+
+
 async def test_what_was_typed_offline_is_saved_later_and_on_leaving(api, console):
     await api.put("/workflows/flow", workflow(email("Hello")))
     editor = await Editor.open(console)

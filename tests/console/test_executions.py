@@ -45,3 +45,21 @@ async def test_errors_are_found_retried_and_skipped_and_the_rest_paused_and_canc
     await console.dialog.get_by_role("button", name="Cancel all runs").click()
     await console.sees("Cancelled 3")
     assert (await api.get(f"/executions/{execution}"))["runs"]["cancelled"] == 3
+
+
+async def test_a_runs_list_of_records_is_folded(api, console):
+    for number in (1, 2, 3):
+        fields = {"total": 1250.5 * number, "customer_name": f"Cliente {number}"}
+        await api.put(f"/objects/zauru_invoice/records/F-{number}", {"fields": fields})
+    await api.publish(workflow(act("zauru.read_invoices", date_mode="any")))
+    await api.post("/workflows/flow/executions")
+    await api.settle()
+    [run] = await api.items("/runs")
+    await console.goto(f"/runs/{run['id']}")
+    listing = console.page.get_by_text('"customer_name": "Cliente 2"')
+    await console.sees("3 items")
+    await expect(listing).to_be_hidden()
+    await console.review("run-data")
+    await console.page.get_by_text("3 items").click()
+    await expect(listing).to_be_visible()
+    await console.review("run-data-open")

@@ -99,6 +99,7 @@ function Builder({ saved }: { saved?: Saved }) {
                 value={form.values.conditions}
                 onChange={(conditions) => form.setValues({ conditions })}
                 offers={isReadable}
+                fixedValues
                 faults={form.faults}
                 disabled={readOnly}
               />

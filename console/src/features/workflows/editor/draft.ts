@@ -29,6 +29,8 @@ export class Draft {
   private listeners = new Set<() => void>();
   private timer?: number;
   private saving = Promise.resolve(true);
+  /** The last save that got no answer, which the server may have all the same. */
+  private unanswered?: Doc;
 
   constructor(workflow: Workflow) {
     const doc = openDocument(workflow.draft);
@@ -108,16 +110,29 @@ export class Draft {
     this.timer = window.setTimeout(this.save, delay);
   }
 
+  /** Or the next save would take the unanswered one for someone else's. */
+  private async catchUp(doc: Doc) {
+    const workflow = await dataOf(api.GET("/api/workflows/{key}", this.address));
+    if (JSON.stringify(workflow.draft) === JSON.stringify(storedDocument(doc))) {
+      this.set({ saved: { doc, workflow } });
+      queryClient.setQueryData(workflowQuery(workflow.key), workflow);
+    }
+    this.unanswered = undefined;
+  }
+
   private async send() {
     if (isConflict(this.state.failure)) return false;
-    const { doc } = this;
-    const { key, revision } = this.state.saved.workflow;
     try {
+      if (this.unanswered) await this.catchUp(this.unanswered);
       if (!this.isSaved) {
+        const { doc } = this;
+        const { key, revision } = this.state.saved.workflow;
+        this.unanswered = doc;
         const params = { path: { key }, query: { revision } };
         const workflow = await dataOf(
           api.PUT("/api/workflows/{key}", { params, body: storedDocument(doc) }),
         );
+        this.unanswered = undefined;
         this.set({ saved: { doc, workflow } });
         queryClient.setQueryData(workflowQuery(key), workflow);
       }
@@ -126,6 +141,7 @@ export class Draft {
     } catch (error) {
       this.set({ failure: error as Error });
       const mayPass = error instanceof ApiError && (error.status === 0 || error.status >= 500);
+      if (!mayPass) this.unanswered = undefined;
       if (mayPass && this.listeners.size) this.saveIn(RETRY_MS);
       return false;
     }

@@ -1,4 +1,4 @@
-import { Alert, Grid, Stack, Text } from "@mantine/core";
+import { Alert, Code, Grid, Stack, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import {
@@ -32,6 +32,20 @@ const leaves = (value: unknown, path: string): [string, unknown][] =>
   isObject(value)
     ? Object.entries(value).flatMap(([name, one]) => leaves(one, path ? `${path}.${name}` : name))
     : [[path, value]];
+
+/** A list of records, such as invoices, is folded: as a sentence it could not be read. */
+function Value({ value }: { value: unknown }) {
+  const { t } = useTranslation("workflows");
+  if (!Array.isArray(value) || !value.some(isObject)) return valueInWords(value).slice(0, 500);
+  return (
+    <details>
+      <summary>{t("run.items", { count: value.length })}</summary>
+      <Code block style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+        {JSON.stringify(value, null, 1)}
+      </Code>
+    </details>
+  );
+}
 
 export default function RunPage() {
   const { id } = usePathParams();
@@ -120,7 +134,7 @@ function Run({ run }: { run: Schemas["RunDetail"] }) {
               <Details
                 items={values
                   .slice(0, MOST_VALUES)
-                  .map(([path, value]) => [pathInWords(path), valueInWords(value).slice(0, 500)])}
+                  .map(([path, value]) => [pathInWords(path), <Value key={path} value={value} />])}
               />
             </Section>
           </Stack>

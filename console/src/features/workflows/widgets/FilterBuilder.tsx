@@ -15,6 +15,8 @@ interface ListProps {
   faults?: readonly Fault[];
   path?: string;
   disabled?: boolean;
+  /** Does not offer to compare a field with a variable. */
+  fixedValues?: boolean;
 }
 
 interface BuilderProps extends ListProps {
@@ -60,6 +62,7 @@ function Conditions({
   faults = [],
   path,
   disabled,
+  fixedValues,
   joiner,
   nested,
 }: ListProps & { joiner: "all" | "any"; nested?: boolean }) {
@@ -97,7 +100,7 @@ function Conditions({
                 {inner ? (
                   <Stack flex={1} miw={0}>
                     <Conditions
-                      {...{ faults, disabled }}
+                      {...{ faults, disabled, fixedValues }}
                       nested
                       joiner={inner}
                       path={`${own}.${inner}`}
@@ -106,7 +109,7 @@ function Conditions({
                     />
                   </Stack>
                 ) : (
-                  <Predicate value={condition} onChange={set} disabled={disabled} />
+                  <Predicate value={condition} onChange={set} {...{ disabled, fixedValues }} />
                 )}
                 {!disabled && !inner && (
                   <ActionIcon mt={4} aria-label={t("filter.remove")} onClick={() => set()}>

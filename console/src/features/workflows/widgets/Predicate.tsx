@@ -39,6 +39,7 @@ interface PredicateProps {
   value: Json;
   onChange: (predicate: Json) => void;
   disabled?: boolean;
+  fixedValues?: boolean;
 }
 
 function firstValue(operand: string | undefined, type: string | undefined) {
@@ -46,7 +47,7 @@ function firstValue(operand: string | undefined, type: string | undefined) {
   return operand === "scalar" && type === "boolean" ? true : undefined;
 }
 
-export function Predicate({ value: predicate, onChange, disabled }: PredicateProps) {
+export function Predicate({ value: predicate, onChange, disabled, fixedValues }: PredicateProps) {
   const { t } = useTranslation("workflows");
   const variables = useVariables();
   const operands: Record<string, string> = useVocabulary()?.operators ?? {};
@@ -123,7 +124,7 @@ export function Predicate({ value: predicate, onChange, disabled }: PredicatePro
               onChange={(value) => onChange({ field, operator, value })}
             />
           )}
-          {operand !== "period" && !disabled && (
+          {operand !== "period" && !disabled && !fixedValues && (
             <Tooltip label={t("filter.compare")}>
               <ActionIcon
                 aria-label={t("filter.compare")}
