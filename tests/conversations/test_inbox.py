@@ -56,11 +56,14 @@ async def test_a_members_template_is_taken_as_typed_and_obeys_an_opt_out(api, wh
         await api.settle()
 
     await send(" ", expect=422)
-    await send("Ana\n{{ subscriber.name }}")
+    await send("Ana\n{{ subscriber.name }} {% 5 {{")
     await whatsapp.say("BAJA")
     await send("Ana")
     [sent] = whatsapp.sent
-    assert sent["template"]["components"][0]["parameters"][0]["text"] == "Ana {{ subscriber.name }}"
+    assert (
+        sent["template"]["components"][0]["parameters"][0]["text"]
+        == "Ana {{ subscriber.name }} {% 5 {{"
+    )
     assert [one["status"] for one in await api.items("/deliveries")] == ["skipped", "sent"]
 
 

@@ -3,7 +3,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from rumbo.actions.send_template import Component, LanguageCode, TemplateName, template_payload
+from rumbo.actions.send_template import (
+    Component,
+    LanguageCode,
+    Parameter,
+    TemplateName,
+    template_payload,
+)
 from rumbo.conversations.routes import Chat, Reading, Writing, find_chat, mark_chat_read, may_reply
 from rumbo.db.runtime import Row, Tx
 from rumbo.delivery.deliveries import DELIVERY_COLUMNS, Delivery, load_contents
@@ -64,6 +70,16 @@ class ChatReply(Model):
     """For a key: the email of the member in whose name it writes."""
 
 
+class ChatParameter(Parameter):
+    text: str | None = None  # type: ignore[assignment]
+    payload: str | None = None  # type: ignore[assignment]
+    link: str | None = None  # type: ignore[assignment]
+
+
+class ChatComponent(Component):
+    parameters: list[ChatParameter] = Field([], max_length=100)  # type: ignore[assignment]
+
+
 class ChatTemplate(Model):
     """The fields of `comms.send_template`. Its values are taken as they are, not as Liquid."""
 
@@ -71,7 +87,7 @@ class ChatTemplate(Model):
 
     template_name: TemplateName
     language_code: LanguageCode
-    components: list[Component] = Field([], max_length=12)
+    components: list[ChatComponent] = Field([], max_length=12)
 
 
 @router.get("/chats/{id}/messages")
@@ -149,7 +165,7 @@ async def send_template_in_chat(tx: Writing, id: Id, template: ChatTemplate) -> 
         raise Conflict("Only a WhatsApp chat takes templates.")
     try:
         payload = template_payload(
-            template.template_name, template.language_code, template.components, fit
+            template.template_name, template.language_code, [*template.components], fit
         )
     except ActionFailed as failure:
         raise Invalid.at("components", str(failure)) from None
