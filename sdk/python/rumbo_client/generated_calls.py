@@ -3,6 +3,7 @@
 # ruff: noqa: E501
 # mypy: disable-error-code="no-any-return"
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 from rumbo_client import generated_types as types
@@ -130,13 +131,13 @@ class Rumbo(Transport):
 
     def send_message(
         self, body: types.SingleMessage, *, idempotency_key: str | None = None
-    ) -> types.Queued:
+    ) -> types.QueuedMessage:
         "Transactional unless `message.transactional` is false: it goes ahead of bulk messages."
         return self.request("POST", "/api/messages", body, idempotency_key=idempotency_key)
 
     def send_message_batch(
         self, body: types.MessageBatch, *, idempotency_key: str | None = None
-    ) -> types.Queued:
+    ) -> types.QueuedBatch:
         "One message with each recipient's data. It takes all of them or, if one is invalid, none."
         return self.request("POST", "/api/messages/batch", body, idempotency_key=idempotency_key)
 
@@ -236,9 +237,11 @@ class Rumbo(Transport):
         "The workflows that have runs which have not ended, the busiest first."
         return self.pages("/api/totals/runs", {})
 
-    def download_chat_media(self, id: str, message_id: str) -> None:
+    def download_chat_media(self, id: str, message_id: str) -> bytes:
         "The file of a message that `has_media`. It comes from WhatsApp, which keeps it a week."
-        return self.request("GET", f"/api/chats/{segment(id)}/messages/{segment(message_id)}/media")
+        return self.request(
+            "GET", f"/api/chats/{segment(id)}/messages/{segment(message_id)}/media", raw=True
+        )
 
     def list_chat_messages(
         self, id: str, *, limit: int | None = None
@@ -462,6 +465,48 @@ class Rumbo(Transport):
         "Makes the secret with which your server signs `X-Subscriber-Token`, replacing any other."
         return self.request("POST", "/api/signing-secret", body, idempotency_key=idempotency_key)
 
+    def export_subscribers(self, *, tag: str | None = None, segment: str | None = None) -> bytes:
+        "Everyone, or those of a tag or a segment."
+        return self.request(
+            "GET", "/api/exports/subscribers.csv", raw=True, query={"tag": tag, "segment": segment}
+        )
+
+    def upload_import(
+        self,
+        file: str | Path,
+        *,
+        mapping: Any = None,
+        formats: Any = None,
+        country: Any = None,
+        tags: Any = None,
+        unsubscribe: Any = None,
+        start_workflows: Any = None,
+        preview: Any = None,
+        encoding: Any = None,
+        sheet: Any = None,
+        idempotency_key: str | None = None,
+    ) -> types.Import:
+        "Takes CSV, TSV or xlsx. It never resubscribes anyone, and starts no journey unless asked."
+        return self.request(
+            "POST",
+            "/api/imports",
+            upload=(
+                file,
+                {
+                    "mapping": mapping,
+                    "formats": formats,
+                    "country": country,
+                    "tags": tags,
+                    "unsubscribe": unsubscribe,
+                    "start_workflows": start_workflows,
+                    "preview": preview,
+                    "encoding": encoding,
+                    "sheet": sheet,
+                },
+            ),
+            idempotency_key=idempotency_key,
+        )
+
     def list_imports(self, *, limit: int | None = None) -> Iterator[types.ImportSummary]:
         return self.pages("/api/imports", {"limit": limit})
 
@@ -496,10 +541,14 @@ class Rumbo(Transport):
         "Over all of its versions, for the last `days` days."
         return self.request("GET", f"/api/workflows/{segment(key)}/report", query={"days": days})
 
-    def explain_person(self, key: str, *, subscriber: str) -> types.Why:
+    def explain_person(
+        self, key: str, *, subscriber: str, language: Literal["en", "es"] | None = None
+    ) -> types.Why:
         "In plain words, with the values that each condition saw."
         return self.request(
-            "GET", f"/api/workflows/{segment(key)}/why", query={"subscriber": subscriber}
+            "GET",
+            f"/api/workflows/{segment(key)}/why",
+            query={"subscriber": subscriber, "language": language},
         )
 
     def list_audit_entries(

@@ -150,6 +150,14 @@ class ChatButton(TypedDict):
     title: str
 
 
+class ChatParameter(TypedDict):
+    type: NotRequired[Literal["text", "payload", "image", "video", "document"]]
+    parameter_name: NotRequired[str | None]
+    text: NotRequired[str | None]
+    payload: NotRequired[str | None]
+    link: NotRequired[str | None]
+
+
 class ChatReply(TypedDict):
     text: str
     member: NotRequired[str | None]
@@ -677,14 +685,6 @@ class PageStr(TypedDict):
     next: str | None
 
 
-class Parameter(TypedDict):
-    type: NotRequired[Literal["text", "payload", "image", "video", "document"]]
-    parameter_name: NotRequired[str | None]
-    text: NotRequired[str | None]
-    payload: NotRequired[str | None]
-    link: NotRequired[str | None]
-
-
 class PasswordChange(TypedDict):
     current: str
     password: str
@@ -816,9 +816,13 @@ class Purchase(TypedDict):
     plan: str
 
 
-class Queued(TypedDict):
+class QueuedBatch(TypedDict):
     execution_id: str
     count: int
+
+
+class QueuedMessage(TypedDict):
+    run_id: str
 
 
 class QuietHours(TypedDict):
@@ -1644,6 +1648,13 @@ class Chat(TypedDict):
     can_reply: bool
 
 
+class ChatComponent(TypedDict):
+    type: Literal["header", "body", "button"]
+    sub_type: NotRequired[Literal["quick_reply", "url"] | None]
+    index: NotRequired[int | None]
+    parameters: NotRequired[list[ChatParameter]]
+
+
 class ChatMessage(TypedDict):
     id: str
     direction: Literal["in", "out"]
@@ -1664,11 +1675,10 @@ class ChatMessage(TypedDict):
     created_at: str
 
 
-class Component(TypedDict):
-    type: Literal["header", "body", "button"]
-    sub_type: NotRequired[Literal["quick_reply", "url"] | None]
-    index: NotRequired[int | None]
-    parameters: NotRequired[list[Parameter]]
+class ChatTemplate(TypedDict):
+    template_name: str
+    language_code: str
+    components: NotRequired[list[ChatComponent]]
 
 
 class Consent(TypedDict):
@@ -2155,12 +2165,6 @@ class TestSend(TypedDict):
     context: NotRequired[dict[str, Any]]
     to: str
     connector: NotRequired[str | None]
-
-
-class ChatTemplate(TypedDict):
-    template_name: str
-    language_code: str
-    components: NotRequired[list[Component]]
 
 
 class Import(TypedDict):

@@ -3784,6 +3784,26 @@ export interface components {
             /** Title */
             title: string;
         };
+        /** ChatComponent */
+        ChatComponent: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "header" | "body" | "button";
+            /** Sub Type */
+            sub_type?: ("quick_reply" | "url") | null;
+            /**
+             * Index
+             * @description The button's position, from 0.
+             */
+            index?: number | null;
+            /**
+             * Parameters
+             * @default []
+             */
+            parameters?: components["schemas"]["ChatParameter"][];
+        };
         /** ChatMessage */
         ChatMessage: {
             /**
@@ -3833,6 +3853,26 @@ export interface components {
              */
             created_at: string;
         };
+        /** ChatParameter */
+        ChatParameter: {
+            /**
+             * Type
+             * @default text
+             * @enum {string}
+             */
+            type?: "text" | "payload" | "image" | "video" | "document";
+            /**
+             * Parameter Name
+             * @description For a template whose variables have names instead of numbers.
+             */
+            parameter_name?: string | null;
+            /** Text */
+            text?: string | null;
+            /** Payload */
+            payload?: string | null;
+            /** Link */
+            link?: string | null;
+        };
         /**
          * ChatReply
          * @example {
@@ -3865,7 +3905,7 @@ export interface components {
              * Components
              * @default []
              */
-            components?: components["schemas"]["Component"][];
+            components?: components["schemas"]["ChatComponent"][];
         };
         /** Clock */
         Clock: {
@@ -3886,23 +3926,6 @@ export interface components {
             to?: string | null;
             /** Advance Seconds */
             advance_seconds?: number | null;
-        };
-        /** Component */
-        Component: {
-            /**
-             * Type
-             * @enum {string}
-             */
-            type: "header" | "body" | "button";
-            /** Sub Type */
-            sub_type?: ("quick_reply" | "url") | null;
-            /**
-             * Index
-             * @description The button's position, from 0.
-             */
-            index?: number | null;
-            /** Parameters */
-            parameters?: components["schemas"]["Parameter"][];
         };
         /** Connector */
         Connector: {
@@ -6027,32 +6050,6 @@ export interface components {
              */
             next: string | null;
         };
-        /** Parameter */
-        Parameter: {
-            /**
-             * Type
-             * @default text
-             * @enum {string}
-             */
-            type?: "text" | "payload" | "image" | "video" | "document";
-            /**
-             * Parameter Name
-             * @description For a template whose variables have names instead of numbers.
-             */
-            parameter_name?: string | null;
-            /** Text */
-            text?: string | null;
-            /**
-             * Payload
-             * @description What `reply.button_id` will be when this quick reply is tapped.
-             */
-            payload?: string | null;
-            /**
-             * Link
-             * @description The address of the image, video or document.
-             */
-            link?: string | null;
-        };
         /**
          * PasswordChange
          * @example {
@@ -6565,8 +6562,8 @@ export interface components {
             /** Plan */
             plan: string;
         };
-        /** Queued */
-        Queued: {
+        /** QueuedBatch */
+        QueuedBatch: {
             /**
              * Execution Id
              * @description `GET /api/deliveries?execution=` tells how each message went.
@@ -6575,6 +6572,15 @@ export interface components {
             execution_id: string;
             /** Count */
             count: number;
+        };
+        /** QueuedMessage */
+        QueuedMessage: {
+            /**
+             * Run Id
+             * @description `GET /api/deliveries?run=` tells how it went.
+             * @example 1042
+             */
+            run_id: string;
         };
         /** QuietHours */
         QuietHours: {
@@ -9897,11 +9903,10 @@ export interface operations {
                 content: {
                     /**
                      * @example {
-                     *       "execution_id": "1042",
-                     *       "count": 1
+                     *       "run_id": "1042"
                      *     }
                      */
-                    "application/json": components["schemas"]["Queued"];
+                    "application/json": components["schemas"]["QueuedMessage"];
                 };
             };
             /** @description A refusal, with each field at fault. */
@@ -9943,7 +9948,7 @@ export interface operations {
                      *       "count": 1
                      *     }
                      */
-                    "application/json": components["schemas"]["Queued"];
+                    "application/json": components["schemas"]["QueuedBatch"];
                 };
             };
             /** @description A refusal, with each field at fault. */
@@ -13231,6 +13236,7 @@ export interface operations {
         parameters: {
             query: {
                 subscriber: string;
+                language?: "en" | "es";
             };
             header?: never;
             path: {
