@@ -143,6 +143,19 @@ async def test_late_failures_end_with_the_tries_or_an_arrival(api, whatsapp, arr
     assert (await the_run(api))["status"] == ("waiting_for_reply" if arrives else "paused_error")
 
 
+async def test_a_later_wait_hears_a_tap_on_the_message_that_was_sent_again(api, whatsapp):
+    whatsapp.templates = [template("oferta", "Hola")]
+    wait = act("flow.wait_for_reply", timeout_duration=1, timeout_unit="days")
+    await campaign(api, offer(), wait)
+    await whatsapp.report(whatsapp.sent[0], "failed", 131000)
+    await api.advance(seconds=31)
+    _, again = whatsapp.sent
+    tap = message(button={"text": "Sí", "payload": "yes"}, context={"id": again["id"]})
+    await whatsapp.deliver(tap)
+    await api.settle()
+    assert (await the_run(api))["context"]["reply"]["button_id"] == "yes"
+
+
 async def test_free_text_outside_the_window_pauses_the_run_with_a_plain_cause(api, whatsapp):
     await campaign(api, say("Hola"))
     assert "only a template can be sent" in (await the_run(api))["error"]

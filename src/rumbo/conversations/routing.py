@@ -14,6 +14,7 @@ from rumbo.conversations.waiting import (
     advance_now,
     answered_by,
     end_conversation,
+    id_known_to_runs,
     is_about_to_listen,
     lock_talks,
 )
@@ -59,12 +60,14 @@ async def _route(
     answered, replies, fresh = [], {}, []
     for message in messages:
         chat, reply = chats[message.subscriber_id, message.connector_id], _as_reply(message)
+        theirs = talks[message.subscriber_id]
+        reply["replying_to"] = await id_known_to_runs(tx, theirs, message.replying_to)
         is_first, chat.is_new = chat.is_new, False
         # What is typed in a chat that a member has taken over is for that member.
         may_answer = message.button_id or not chat.is_taken
         if message.kind == "stop":
             await end_conversation(tx, message.subscriber_id, message.connector_id)
-        elif may_answer and (talk := answered_by(talks[message.subscriber_id], reply)):
+        elif may_answer and (talk := answered_by(theirs, reply)):
             answered.append(talk)
             replies[talk.run["id"]] = Signal("reply", talk.run["sequence"], reply)
         elif not chat.is_taken:

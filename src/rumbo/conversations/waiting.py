@@ -71,6 +71,20 @@ def is_about_to_listen(talks: Sequence[Talk]) -> bool:
     return any(talk.in_flight and talk.run["status"] == "waiting" for talk in talks)
 
 
+async def id_known_to_runs(tx: Tx, talks: Sequence[Talk], quoted: str | None) -> str | None:
+    """A message that was sent again has a new id, which a run that had gone on never heard."""
+    questions = [talk.run["memo"] or {} for talk in talks]
+    known = {int(one["delivery"]): one["message"] for one in questions if "delivery" in one}
+    if not quoted or not known or quoted in known.values():
+        return quoted
+    delivery_id = await tx.fetchval(
+        "SELECT id FROM deliveries"
+        " WHERE project_id = current_project() AND id = ANY($1) AND provider_id = $2",
+        *(list(known), quoted),
+    )
+    return str(known.get(delivery_id, quoted))
+
+
 def answered_by(talks: Sequence[Talk], reply: Json) -> Talk | None:
     """The run whose message the reply taps or quotes, or else the one that asked last."""
 
