@@ -82,7 +82,7 @@ async def test_the_report_why_and_moving_runs(api, console):
     await console.goto("/workflows/flow?tab=why&subscriber=p1")
     await console.sees("«Condición»: fue a 'test'.")
     await console.review("why-in-spanish")
-    await page.evaluate("localStorage.removeItem('rumbo.language')")
+    await page.evaluate("localStorage.setItem('rumbo.language', 'en')")
 
     await api.publish(workflow(step("a", email(), delay(1), email("New"))))
     async with working(api):

@@ -1,5 +1,6 @@
 import asyncio
-from datetime import timedelta
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
@@ -132,7 +133,8 @@ async def test_a_retry_and_a_further_page_on_later_days_read_the_first_day(api, 
     await api.settle()
     [run] = await api.items("/runs")
     assert run["status"] == "paused_error"
-    day = run["created_at"][:10]
+    zone = ZoneInfo((await api.get("/project"))["timezone"] or "UTC")
+    day = str(datetime.fromisoformat(run["created_at"]).astimezone(zone).date())
     await zauru.connect(api, [invoice(1, day), invoice(2, day)])
     await api.advance(days=2)
     await api.post(f"/runs/{run['id']}/retry")

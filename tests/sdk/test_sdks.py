@@ -66,8 +66,8 @@ async def environment(api, receiver):
             answer = await http.request(
                 request.method, request.path, content=request.body, headers=dict(request.headers)
             )
-        if request.method == "POST" and request.body not in seen:
-            seen.add(request.body)
+        if request.method == "POST" and (key := request.headers["Idempotency-Key"]) not in seen:
+            seen.add(key)
             return web.Response(status=502)
         return web.Response(
             status=answer.status_code, body=answer.content, content_type="application/json"
