@@ -144,8 +144,8 @@ async def list_deliveries(
         filters["d.connector_id = {0}"] = found["id"] if found else 0
         if found and not channel and found["channel"] != "any":
             filters["d.channel = {0}"] = found["channel"]
-    if (channel or connector or captured) and not status:
-        # The index of channels and connectors starts with the status.
+    if (channel or connector or captured or step) and not status:
+        # The index of channels, connectors and actions starts with the status.
         filters["d.status = ANY({0})"] = get_args(Status)
     rows, cursor = await paging.fetch(tx, _SELECT, filters, "d")
     shown = await load_previews(tx, [row["id"] for row in rows]) if previews else {}

@@ -116,7 +116,7 @@ tenant_table(
     # For rare combinations in the history. The condition keeps other queries off it.
     Index(
         "deliveries_by_kind",
-        *("project_id", "status", "channel", "connector_id"),
+        *("project_id", "status", "channel", "connector_id", "execution_id", "node"),
         postgresql_where=text("status <> ''"),
     ),
     # Room on each page, so that leasing a delivery rewrites no index entry.

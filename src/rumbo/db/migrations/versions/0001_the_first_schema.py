@@ -391,7 +391,7 @@ def upgrade() -> None:
     op.create_index(
         "deliveries_by_kind",
         "deliveries",
-        ["project_id", "status", "channel", "connector_id"],
+        ["project_id", "status", "channel", "connector_id", "execution_id", "node"],
         unique=False,
         postgresql_where=sa.text("status <> ''"),
     )
