@@ -27,7 +27,7 @@ def journey(cards):
         fork = branch([where("subscriber.attributes.score", "gt", n)], f"yes{n}", f"no{n}")
         hello = "{{ subscriber.name | default: 'there' }}"
         steps += [
-            step(f"fork{n}", email(f"Issue {n}", f"<p>Hello {hello}, {n}</p>"), delay(), fork),
+            step(f"fork{n}", email(f"Letter {n}", f"<p>Hello {hello}, {n}</p>"), delay(), fork),
             step(f"yes{n}", tag(f"high-{n}"), goto(f"fork{n + 1}")),
             step(f"no{n}", email(f"Reminder {n}"), goto(f"fork{n + 1}")),
         ]
@@ -51,7 +51,7 @@ async def editor(rig):
             openings.append(await (await page.wait_for_function(_DRAWN)).json_value())
 
         editor = Editor(console)
-        await editor.card("Issue 0").click()
+        await editor.card("Letter 0").click()
         await editor.field("Subject").click()
         await page.evaluate(_TIME_INPUT)
         await page.keyboard.type(_TYPED, delay=120)
@@ -66,7 +66,7 @@ async def editor(rig):
             await console.button("Undo").click()
         await editor.saved()
     first = (await rig.api.get("/workflows/flow"))["draft"]["steps"][0]["actions"][0]
-    assert first["config"]["subject"] == f"Issue 0{_TYPED}"
+    assert first["config"]["subject"] == f"Letter 0{_TYPED}"
 
     saves = []
     for _ in range(5):

@@ -80,7 +80,10 @@ async def test_a_journey_from_an_event_to_a_signed_webhook(api, mail, receiver):
     await api.post("/clock", {"to": "2090-01-01T00:00:00Z"})
     has(await api.put("/subscribers/ana", ANA), external_id="ana", **ANA)
     rehearsal = await api.post("/workflows/welcome/rehearsals", {"audience": {"all": True}})
-    has(await finished(api, f"/rehearsals/{rehearsal['id']}"), steps=dict(greet=1, vip=1, done=0))
+    has(
+        await finished(api, f"/rehearsals/{rehearsal['id']}"),
+        steps={"greet": 1, "vip": 1, "done": 0},
+    )
 
     await api.event("signed_up", "ana", via="web")
     await eventually(lambda: mail.raw)
