@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from benchmarks.baselines import job_per_action, smtp_loop
+from benchmarks.baselines.job_per_action import WARM_UP
 from benchmarks.rig import percentile, workload
 from rumbo.providers.mime import text_of
 from tests.support.documents import act, branch, delay, email, on_event, step, tag, where, workflow
@@ -83,17 +84,21 @@ async def journey(rig):
             step("end"),
         )
     )
+    # The same warm-up as the baseline has.
+    await rig.api.add_people(WARM_UP)
+    await rig.completed(await rig.api.start())
     await add_audience(rig, count)
+    posts = 2 * (count + WARM_UP)
     began = time.monotonic()
     execution = await rig.api.start()
-    _, ended = await rig.received(2 * count)
+    _, ended = await rig.received(posts)
     await rig.completed(execution)
     await asyncio.sleep(1)
     rows = await rig.sql(
         "SELECT (SELECT count(*) FROM deliveries WHERE status = 'sent'),"
         " (SELECT count(*) FROM subscriber_tags WHERE tag = 'seen')"
     )
-    assert (*rows, (await rig.received())[0]) == (2 * count, count, 2 * count)
+    assert (*rows, (await rig.received())[0]) == (posts, count, posts)
     rate = count / (ended - began)
     result = {"people": count, "per_second": round(rate), "worker_mb": rig.worker_peak_mb()}
     if rig.with_baseline:

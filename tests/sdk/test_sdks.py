@@ -1,22 +1,15 @@
 """The examples of the manual, run as they stand against a real server."""
 
-import asyncio
 import json
-import os
 import re
-import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import httpx
 import pytest
 from aiohttp import web
 
-from scripts.console import path_with_node
 from tests.support.documents import act, workflow
-
-ROOT = Path(__file__).parents[2]
+from tests.support.sdks import ROOT, install_typescript_client, run
 
 
 def documented(language):
@@ -32,27 +25,11 @@ async def assert_imported_once(api):
     assert (person["email"], set(person["tags"])) == ("beto@example.com", {"fair", "2027"})
 
 
-async def run(*command, cwd=None, **environment):
-    own = {"PATH": path_with_node(), "PYTHONPATH": str(ROOT / "sdk/python"), **environment}
-    options = {"env": os.environ | own, "cwd": cwd, "capture_output": True, "text": True}
-    done = await asyncio.to_thread(subprocess.run, command, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout.splitlines()
-
-
 @pytest.fixture(scope="module")
 async def app_folder(tmp_path_factory):
     """An app that has installed the packed TypeScript client."""
     folder = tmp_path_factory.mktemp("app")
-    package = shutil.copytree(
-        ROOT / "sdk/typescript",
-        folder / "package",
-        ignore=shutil.ignore_patterns("node_modules", "dist"),
-    )
-    await run("npm", "ci", "--prefer-offline", cwd=package)
-    *_, packed = await run("npm", "pack", "--silent", "--ignore-scripts", cwd=package)
-    (folder / "package.json").write_text('{"type": "module"}')
-    await run("npm", "install", "--prefer-offline", str(package / packed), cwd=folder)
+    await install_typescript_client(folder)
     return folder
 
 
