@@ -103,3 +103,30 @@ async def single_messages(rig):
     began = await rig.post_all("/api/messages", bodies, connections=20)
     _, ended = await rig.received(count)
     return {"emails": count, "per_second": round(count / (ended - began))}
+
+
+@workload
+async def long_lists(rig):
+    """Milliseconds for a page of 100, ten pages in, straight after the rows were written."""
+    count = rig.size(50_000)
+    await connect_sink(rig)
+    await rig.api.add_people(count, tags=["vip"])
+    await rig.api.publish(workflow(act("webhook.send")))
+    execution = await rig.api.start()
+    await rig.received(count)
+    lists = {
+        "subscribers": ("/subscribers", {}),
+        "tagged": ("/subscribers", {"tag": "vip"}),
+        "runs": ("/runs", {"execution": execution}),
+        "runs_of_a_workflow": ("/runs", {"workflow": "flow"}),
+        "deliveries": ("/deliveries", {"execution": execution}),
+        "sent": ("/deliveries", {"status": "sent"}),
+    }
+    result = {"rows": count}
+    for name, (path, query) in lists.items():
+        cursor = (await rig.api.get(path, limit=1000, **query))["next"]
+        began = time.monotonic()
+        for _ in range(5):
+            cursor = (await rig.api.get(path, cursor=cursor, **query))["next"]
+        result[name] = round((time.monotonic() - began) * 1000 / 5)
+    return result

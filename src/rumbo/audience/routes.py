@@ -89,6 +89,13 @@ async def describe_ids(tx: Tx, ids: Sequence[int]) -> list[Subscriber]:
     return await describe_subscribers(tx, rows)
 
 
+# In the order of the tags' own index, or each page would read everyone who has the tag.
+_TAGGED = """
+(SELECT project_id, tag, subscriber_id AS id FROM subscriber_tags) t,
+LATERAL (SELECT * FROM subscribers WHERE id = t.id OFFSET 0) s
+"""
+
+
 @router.get("/subscribers")
 async def list_subscribers(
     tx: Reading,
@@ -101,12 +108,15 @@ async def list_subscribers(
     """`search` finds words in the name, email, phone or external id, whatever their case."""
     filters = {
         **search_filters(search),
-        "s.id IN (SELECT subscriber_id FROM subscriber_tags"
-        " WHERE project_id = current_project() AND tag = {0})": tag,
+        "t.tag = {0}": tag,
         "s.email_key = {0}": email and email.lower(),
     }
-    select = "SELECT id, anonymous, created_at, updated_at FROM subscribers s"
-    rows, cursor = await paging.fetch(tx, select, filters, "s", newest_first)
+    source, alias = ("subscribers s", "s") if tag is None else (_TAGGED, "t")
+    if tag or not search:
+        # Straight after an import, the planner would sort everyone for each page.
+        await tx.plan_by_index()
+    select = f"SELECT s.id, anonymous, created_at, updated_at FROM {source}"
+    rows, cursor = await paging.fetch(tx, select, filters, alias, newest_first)
     return Page(items=await describe_subscribers(tx, rows), next=cursor)
 
 
