@@ -15,12 +15,13 @@ QUEUES: tuple[str, ...] = get_args(Pool)
 _WATCH_SECONDS = 30
 _KEY = "'lanes'::regclass::oid"
 _UNSERVED = f"""
-SELECT queue FROM unnest($1::text[]) queue
+SELECT queue FROM unnest($1::text[]) WITH ORDINALITY AS queues (queue, place)
 WHERE NOT EXISTS (
     SELECT FROM pg_locks
     WHERE locktype = 'advisory' AND classid = {_KEY} AND objid = hashtext(queue)::oid
       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 )
+ORDER BY place
 """
 
 
