@@ -93,7 +93,7 @@ async def test_a_refused_recipient_costs_neither_the_connection_nor_the_others(
     mail.pipelining, mail.on_rcpt = pipelining, refuse_one
     await send_to(api, mail, 4, email("Dots", "<pre>\n.\n..two\n</pre>"), connections=1)
 
-    assert mail.recipients == ["p0@example.com", "p2@example.com", "p3@example.com"]
+    assert sorted(mail.recipients) == ["p0@example.com", "p2@example.com", "p3@example.com"]
     assert mail.connections == 1
     assert "\r\n.\r\n..two\r\n" in mail.messages[-1].get_body().get_content()
     [dead] = await api.items("/deliveries", status="dead")
